@@ -1,0 +1,1 @@
+"""An autograder for homework on combinatorial games and dynamic programming."""

@@ -1,0 +1,1 @@
+"""Turns YAML into problems and cases."""

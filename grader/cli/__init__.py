@@ -1,0 +1,47 @@
+"""The command line. Each command is a module here with a function or a group of its name."""
+
+import io
+import sys
+from importlib import import_module
+from importlib.util import find_spec
+
+import typer
+
+from grader.errors import BadInput, Undecided
+
+COMMANDS = (
+    "grade", "check", "verify", "solve", "prove", "discover", "kit", "export", "init", "doctor",
+)  # fmt: skip
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        _application(sys.argv[1:2])(prog_name="grader")
+    except BadInput as error:
+        print(error, file=sys.stderr)
+        sys.exit(2)
+    except (Undecided, OSError) as error:
+        print(f"grader: {error}", file=sys.stderr)
+        sys.exit(3)
+
+
+def _application(asked: list[str]) -> typer.Typer:
+    app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+
+    @app.callback()
+    def grader() -> None:
+        """Grade homework on combinatorial games and dynamic programming."""
+
+    # Importing only the command that was asked for keeps start-up short.
+    for name in [name for name in asked if name in COMMANDS] or COMMANDS:
+        if not find_spec(f"{__name__}.{name}"):
+            continue  # The students' checker has only some of the commands.
+        command = getattr(import_module(f"{__name__}.{name}"), name)
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name)
+        else:
+            app.command(name)(command)
+    return app

@@ -1,0 +1,1 @@
+"""Reads, proves and refutes conjectures about games."""

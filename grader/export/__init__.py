@@ -1,0 +1,1 @@
+"""Writes marks and feedback in the forms that other systems take."""

@@ -1,0 +1,1 @@
+"""Takes submissions through the stages, in parallel, and keeps what is finished."""

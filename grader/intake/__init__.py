@@ -1,0 +1,1 @@
+"""Turns a folder or an LMS download into submissions."""

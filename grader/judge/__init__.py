@@ -1,0 +1,1 @@
+"""Turns a run and an expected answer into a verdict."""

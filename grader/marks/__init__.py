@@ -1,0 +1,1 @@
+"""The TA's marks sheet."""

@@ -1,0 +1,37 @@
+"""A program, what it is asked and what it may use: all that the runner is ever told."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from grader.languages import Language
+
+
+@dataclass(frozen=True)
+class Limits:
+    """What one case may use."""
+
+    cpu: float = 2.0
+    """Seconds of processor time. This is the limit that is judged."""
+    wall: float = 10.0
+    """Seconds on the clock, which stop a program that waits without computing."""
+    memory_mb: int = 512
+    output_kb: int = 1024
+
+
+@dataclass(frozen=True)
+class Program:
+    language: Language
+    main: str
+    """The key in `files` of the file to run."""
+    files: Mapping[str, bytes]
+    """The main file and its neighbours, by relative path with forward slashes."""
+    packages: tuple[str, ...] = ()
+    """Installed Python packages that the assignment allows."""
+
+
+@dataclass(frozen=True, slots=True)
+class Input:
+    """Text for standard input or, if `call`, an expression that calls a Python function."""
+
+    text: str
+    call: bool = False

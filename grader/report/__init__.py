@@ -1,0 +1,1 @@
+"""Shows results: as pages, as data and in the terminal."""

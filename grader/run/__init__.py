@@ -1,0 +1,1 @@
+"""Runs a program on an input, confined and under limits."""

@@ -1,0 +1,1 @@
+"""Turns verdicts and the TA's marks into points."""

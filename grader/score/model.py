@@ -1,0 +1,96 @@
+"""Marks, with the evidence behind them: all that reports and exports are made from."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import Enum
+
+from grader.assignment.model import Assignment, Problem, RubricItem
+from grader.conjecture.finding import Finding
+from grader.diagnose.model import Diagnosis
+from grader.intake.model import Match, Submission
+from grader.judge.verdict import Judgement
+from grader.marks.model import Entry
+
+
+class Status(str, Enum):
+    PASSED = "passed"
+    FAILED = "failed"
+    MISSING = "missing"
+    NEEDS_REVIEW = "needs_review"
+    UNMARKED = "unmarked"
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What examining one answer showed, before any points are counted."""
+
+    judgements: tuple[Judgement, ...] = ()
+    """One for each of the problem's cases, in their order; or one for a table typed by hand."""
+    by_hand: bool = False
+    diagnosis: Diagnosis = field(default_factory=Diagnosis)
+    finding: Finding | None = None
+    source: str = ""
+    """The program, conjecture or note as it was read. The lines are those of `Crash.line`."""
+    language: str = ""
+    trouble: str = ""
+    """Why the grader could not decide. For staff only."""
+
+
+@dataclass(frozen=True)
+class GroupResult:
+    name: str
+    score: float
+    max_score: float
+    cases: range
+    """Where its cases stand in `problem.cases` and `evidence.judgements`."""
+
+
+@dataclass(frozen=True)
+class ProblemResult:
+    problem: Problem
+    status: Status
+    score: float | None
+    match: Match
+    evidence: Evidence
+    groups: tuple[GroupResult, ...] = ()
+    rubric: tuple[tuple[RubricItem, Entry], ...] = ()
+    staff: Entry = field(default_factory=Entry)
+    """The TA's comment, and points if they replace the automatic ones."""
+    notes: tuple[str, ...] = ()
+    """For the student and the TA."""
+    alerts: tuple[str, ...] = ()
+    """What the TA should look at, and why. For staff only."""
+
+
+@dataclass(frozen=True)
+class StudentResult:
+    submission: Submission
+    problems: tuple[ProblemResult, ...]
+    score: float | None
+    """The total, or None while anything is unmarked or needs review."""
+    score_so_far: float
+    deduction: Entry = field(default_factory=Entry)
+
+
+@dataclass(frozen=True)
+class Change:
+    """A mark that differs from the previous run's."""
+
+    student: str
+    problem: str
+    before: float | None
+    after: float | None
+    why: str
+
+
+@dataclass(frozen=True)
+class ClassResult:
+    assignment: Assignment
+    students: tuple[StudentResult, ...]
+    confinement: Mapping[str, bool] = field(default_factory=dict)
+    """Each guarantee that was tried at the start, and whether it held."""
+    notices: tuple[str, ...] = ()
+    """For the TA: from the download, the roster and the marks sheet."""
+    changes: tuple[Change, ...] = ()
+    marks_sheet: str = ""
+    """The path of the TA's marks sheet."""

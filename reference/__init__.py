@@ -1,0 +1,1 @@
+"""The games: their rules, their solvers and the mistakes that students make."""

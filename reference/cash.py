@@ -1,0 +1,55 @@
+"""NIM with cash: taking x stones costs the mover x dollars, which go to nobody.
+
+A position is (stones, the mover's money, the opponent's money). Whoever cannot move loses.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from reference.rules import Game, Position, count, show_moves
+
+
+@dataclass(frozen=True)
+class Cash(Game):
+    moves: tuple[int, ...]
+    """In rising order."""
+
+    table = True
+    arity = 3
+
+    @property
+    def title(self) -> str:
+        return f"NIM with cash {show_moves(self.moves)}"
+
+    def options(self, position: Position) -> Iterator[Position]:
+        stones, mine, theirs = position
+        for move in self.moves:
+            if move <= stones and move <= mine:
+                yield (stones - move, theirs, mine - move)
+
+    def describe_move(self, position: Position, option: Position) -> str:
+        move = position[0] - option[0]
+        return f"take {count(move, 'stone')} for ${move}"
+
+    def _solve(self, numbers: Position) -> str:
+        """W[i, d, e] iff some move x <= min(i, d) has not W[i - x, e, d - x].
+
+        There is a table for each player to move, both indexed by (stones, I's money, II's), so
+        the purses need no swapping and may differ in size. A move is one slice of a layer. The
+        cost is |moves| steps for each cell.
+        """
+        n, first, second = numbers
+        one_loses = np.ones((n + 1, first + 1, second + 1), dtype=bool)
+        two_loses = np.ones_like(one_loses)
+        for i in range(n + 1):
+            for x in self.moves:
+                if x <= min(i, first):
+                    one_loses[i, x:] &= ~two_loses[i - x, :-x]
+                if x <= min(i, second):
+                    two_loses[i, :, x:] &= ~one_loses[i - x, :, :-x]
+        cells = one_loses.view(np.uint8)
+        cells *= (ord("L") - ord("W")) % 256
+        cells += ord("W")
+        return str(cells.data, "ascii")

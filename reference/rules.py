@@ -1,0 +1,140 @@
+"""What a game is, and the solver that follows from its rules alone."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from itertools import product
+from math import prod
+
+Position = tuple[int, ...]
+
+MAX_CELLS = 200_000_000
+"""The largest table that a fast solver fills. A cell takes about four bytes, all told."""
+MAX_SEARCH = 20_000_000
+"""The most moves that brute force looks at."""
+
+
+class GameError(ValueError):
+    """A game or an input that cannot be solved. The message says why."""
+
+
+class Game(ABC):
+    """An impartial game, and the question that the homework asks about it."""
+
+    table = False
+    """Whether an input asks for a table of `I` and `II`, not one `winning` or `losing`."""
+
+    @property
+    @abstractmethod
+    def title(self) -> str:
+        """The game in words: `misère Nim`."""
+
+    @property
+    @abstractmethod
+    def arity(self) -> int | None:
+        """How many numbers make a position, or None for one or more."""
+
+    @abstractmethod
+    def options(self, position: Position) -> Iterator[Position]:
+        """The positions that one legal move leads to."""
+
+    def wins_at_end(self, position: Position) -> bool:
+        """Whether the player who cannot move here has won."""
+        return False
+
+    def undefined(self, position: Position) -> bool:
+        """Whether the sheet leaves the position's outcome open, so that it is not graded."""
+        return False
+
+    def describe_move(self, position: Position, option: Position) -> str:
+        return f"move to {show(option)}"
+
+    def lowest(self, numbers: Position) -> Position:
+        """The first position that an input asks about. The input itself is the last."""
+        return (0,) * len(numbers) if self.table else numbers
+
+    @abstractmethod
+    def _solve(self, numbers: Position) -> str: ...
+
+    def solve(self, numbers: Position) -> str:
+        """`W` or `L` for each position that the input asks about, by dynamic programming."""
+        self.check(numbers)
+        return self._solve(numbers)
+
+    def wins(self, position: Position) -> bool:
+        """Whether the player to move wins, by dynamic programming."""
+        cells = self.solve(position)
+        return cells[-1] == "W" if cells else self.wins_at_end(position)
+
+    def asked(self, numbers: Position) -> Iterator[Position]:
+        """The positions that an input asks about, in lexicographic order."""
+        bounds = zip(self.lowest(numbers), numbers, strict=True)
+        return product(*(range(low, high + 1) for low, high in bounds))
+
+    def check(self, numbers: Position) -> None:
+        if not numbers or self.arity not in (None, len(numbers)):
+            wanted = {None: "one or more numbers", 1: "one number"}.get(self.arity)
+            raise GameError(
+                f"{self.title} takes {wanted or f'{self.arity} numbers'}, not {len(numbers)}"
+            )
+        if min(numbers) < 0:
+            raise GameError(f"{self.title} takes no negative numbers")
+        if self.table and prod(number + 1 for number in numbers) > MAX_CELLS:
+            raise GameError(
+                f"the table for {show(numbers)} is too large: the limit is {MAX_CELLS:,} cells"
+            )
+
+
+class BruteForce:
+    """Solves any game from its rules, and remembers what it has solved.
+
+    W(p) = wins_at_end(p) if p has no option, else whether some option q has not W(q).
+    The cost is one step for each move from each reachable position.
+    """
+
+    def __init__(self, game: Game) -> None:
+        self.game = game
+        self.known: dict[Position, bool] = {}
+
+    def wins(self, position: Position) -> bool:
+        known, budget = self.known, MAX_SEARCH
+        # The line of play being searched, with each position's options. It is not Python's own
+        # stack because a game may last more moves than that holds.
+        line: dict[Position, list[Position]] = {}
+        stack = [position]
+        while stack:
+            here = stack[-1]
+            if here in known:
+                stack.pop()
+            elif here in line:
+                options = line.pop(here)
+                known[here] = (
+                    not all(known[q] for q in options) if options else self.game.wins_at_end(here)
+                )
+            else:
+                line[here] = []
+                for option in self.game.options(here):
+                    if (budget := budget - 1) < 0:
+                        raise GameError(
+                            f"{show(position)} is too large to search: "
+                            f"the limit is {MAX_SEARCH:,} moves"
+                        )
+                    if option in line:
+                        raise GameError(f"play need not end: it can return to {show(option)}")
+                    line[here].append(option)
+                stack.extend(option for option in line[here] if option not in known)
+        return known[position]
+
+    def solve(self, numbers: Position) -> str:
+        return "".join("W" if self.wins(p) else "L" for p in self.game.asked(numbers))
+
+
+def show(position: Position) -> str:
+    return str(position[0]) if len(position) == 1 else str(position)
+
+
+def show_moves(moves: tuple[int, ...]) -> str:
+    return "{" + ",".join(map(str, moves)) + "}"
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number} {noun}" + "s" * (number != 1)
