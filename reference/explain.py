@@ -7,10 +7,6 @@ from reference.rules import Game, Position, show
 MOVES_SHOWN = 6
 
 
-def winning_option(game: Game, position: Position) -> Position | None:
-    return next((option for option in game.options(position) if not game.wins(option)), None)
-
-
 def explain(game: Game, position: Position) -> tuple[str, ...]:
     """The winning move, or the reply to each move."""
     options = list(islice(game.options(position), MOVES_SHOWN + 1))
@@ -19,7 +15,7 @@ def explain(game: Game, position: Position) -> tuple[str, ...]:
         result = "wins" if game.wins_at_end(position) else "loses"
         return (f"There is no move from {here}, and the player who cannot move {result}.",)
     if game.wins(position):
-        option = winning_option(game, position)
+        option = game.winning_option(position)
         assert option is not None
         move = game.describe_move(position, option)
         return (
@@ -30,7 +26,7 @@ def explain(game: Game, position: Position) -> tuple[str, ...]:
         "lets the opponent win."
     ]
     for option in options[:MOVES_SHOWN]:
-        reply = winning_option(game, option)
+        reply = game.winning_option(option)
         answer = (
             "the opponent has no move left, and so wins"
             if reply is None

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import product
 from math import prod
 
-from reference.rules import Game, GameError, Position, count, show
+from reference.rules import Game, GameError, Position, count
 
 MAX_LINES = 5_000_000
-MAX_BITS = 8_000_000_000
+MAX_SECOND_PILE = 30_000
 
 
 @dataclass(frozen=True)
@@ -40,31 +41,48 @@ class Nim(Game):
         pile = next(i for i, coins in enumerate(position) if coins != option[i])
         return f"take {count(position[pile] - option[pile], 'coin')} from pile {pile + 1}"
 
-    def _solve(self, numbers: Position) -> str:
-        """A position loses iff no losing position lies below it along any axis.
+    def winning_option(self, position: Position) -> Position | None:
+        # Each pile has one size at which the position loses, so there is no need to try them all.
+        for pile in sorted(range(len(position)), key=lambda i: -position[i]):
+            before, after = position[:pile], position[pile + 1 :]
+            left = _losing_pile(_in_order(before + after), self.misere) if position[pile] else 0
+            if left < position[pile]:
+                return (*before, left, *after)
+        return None
 
-        Fix every pile but the largest, and call that a line of the table. Its one losing cell is
-        the first that has no losing cell below it on another axis. `below` holds, for each axis
-        and each line across it, the losing cells seen so far as a bit set. The cost is k steps
-        for each line.
-        """
-        *others, largest = sorted(coins for coins in numbers if coins) or [0]
-        lines = prod(coins + 1 for coins in others)
-        if lines > MAX_LINES or lines * max(others, default=0) > MAX_BITS:
-            raise GameError(
-                f"the table for {show(numbers)} is too large: the piles other than the largest "
-                f"may make at most {MAX_LINES:,} combinations"
-            )
-        # The lines across an axis that are in progress at one time differ in later axes only.
-        below = [[0] * prod(c + 1 for c in others[axis + 1 :]) for axis in range(len(others))]
-        losing = 0
-        for index, line in enumerate(product(*(range(coins + 1) for coins in others))):
-            winning = int(self.misere and index == 0)
-            for coins, seen in zip(line, below, strict=True):
-                if coins == 0:
-                    seen[index % len(seen)] = 0
-                winning |= seen[index % len(seen)]
-            losing = ~winning & (winning + 1)
-            for seen in below:
-                seen[index % len(seen)] |= losing
-        return "L" if losing.bit_length() - 1 == largest else "W"
+    def _solve(self, numbers: Position) -> str:
+        *others, largest = _in_order(numbers) or (0,)
+        return "L" if _losing_pile(tuple(others), self.misere) == largest else "W"
+
+
+def _in_order(piles: Position) -> Position:
+    return tuple(sorted(coins for coins in piles if coins))
+
+
+@lru_cache(maxsize=4096)
+def _losing_pile(others: Position, misere: bool) -> int:
+    """The size of the one further pile that makes a losing position with `others`.
+
+    A position loses iff no losing position lies below it along any axis. Fix every pile but the
+    last, and call that a line of the table. Its one losing cell is the first that has no losing
+    cell below it on another axis. `below` holds, for each axis, the losing cells of the lines
+    passed so far, as bit sets. The cost is k steps for each line.
+    """
+    if prod(c + 1 for c in others) > MAX_LINES or max(others, default=0) > MAX_SECOND_PILE:
+        raise GameError(
+            "the table is too large: apart from the largest pile, the piles may make at most "
+            f"{MAX_LINES:,} combinations and hold at most {MAX_SECOND_PILE:,} coins each"
+        )
+    # The runs along an axis that are in progress at one time differ in later axes only.
+    below = [[0] * prod(c + 1 for c in others[axis + 1 :]) for axis in range(len(others))]
+    losing = 0
+    for index, line in enumerate(product(*(range(coins + 1) for coins in others))):
+        winning = int(misere and index == 0)
+        for coins, seen in zip(line, below, strict=True):
+            if coins == 0:
+                seen[index % len(seen)] = 0
+            winning |= seen[index % len(seen)]
+        losing = ~winning & (winning + 1)
+        for seen in below:
+            seen[index % len(seen)] |= losing
+    return losing.bit_length() - 1

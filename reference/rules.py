@@ -65,6 +65,10 @@ class Game(ABC):
         cells = self.solve(position)
         return cells[-1] == "W" if cells else self.wins_at_end(position)
 
+    def winning_option(self, position: Position) -> Position | None:
+        """An option that loses for the opponent, if there is one."""
+        return next((option for option in self.options(position) if not self.wins(option)), None)
+
     def asked(self, numbers: Position) -> Iterator[Position]:
         """The positions that an input asks about, in lexicographic order."""
         bounds = zip(self.lowest(numbers), numbers, strict=True)

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import product
+from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from grader.languages import LANGUAGES, Language
@@ -150,6 +151,9 @@ class Assignment:
     title: str
     problems: tuple[Problem, ...]
     languages: tuple[Language, ...] = LANGUAGES
+    private: tuple[Path, ...] = ()
+    """The files and folders that it was made from, which no student's program may read."""
+    notices: tuple[str, ...] = ()
 
     @property
     def points(self) -> float:

@@ -94,3 +94,5 @@ class ClassResult:
     changes: tuple[Change, ...] = ()
     marks_sheet: str = ""
     """The path of the TA's marks sheet."""
+    marks_digest: str = ""
+    """The SHA-256 of that sheet as it was scored."""

@@ -1,0 +1,86 @@
+"""Reads an assignment file, or reports every mistake in it."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from grader.assignment.document import Document, Place, read_document
+from grader.assignment.model import Assignment
+from grader.assignment.problems import ProblemMaker, Solver
+from grader.assignment.schema import AssignmentSpec
+from grader.assignment.secret import FILE, VARIABLE
+from grader.assignment.validation import validate
+from grader.errors import BadInput
+
+
+def bundled_folder() -> Path:
+    """A wheel carries the bundled assignments inside the package, a checkout beside it."""
+    package = Path(__file__).parents[1]
+    return package / "cases" if (package / "cases").is_dir() else package.parent / "cases"
+
+
+def find_assignment(name: str | Path) -> Path:
+    if Path(name).is_file():
+        return Path(name)
+    bundled = {path.stem: path for path in sorted(bundled_folder().glob("*.yaml"))}
+    if str(name) in bundled:
+        return bundled[str(name)]
+    raise BadInput(f"{name}: no such file; give a YAML file, or one of {', '.join(bundled)}")
+
+
+def load_assignment(name: str | Path, solver: Solver | None = None) -> Assignment:
+    """By path or bundled name. `solver` runs the instructor's solution, if answers need it."""
+    path = find_assignment(name)
+    document = read_document(path)
+    spec = validate(document)
+    if not spec.problems:
+        document.lacks((), 'the assignment has no "problems"')
+    _check_names(document, spec)
+    maker = ProblemMaker(document, spec, solver)
+    problems = tuple(maker.problem(("problems", i), p) for i, p in enumerate(spec.problems))
+    if document.faults:
+        raise document.refusal()
+
+    private, notices = [path, *maker.private], []
+    if maker.secret and maker.secret.path:
+        private.append(maker.secret.path)
+    if maker.secret and maker.secret.personal:
+        notices.append(
+            f"Hidden cases come from your own secret. For the same ones on another machine, "
+            f"set {VARIABLE} there to the text of {maker.secret.path}, or share it as {FILE} "
+            "beside the assignment."
+        )
+    return Assignment(
+        path.stem,
+        spec.title or path.stem,
+        problems,
+        maker.languages,
+        tuple(private),
+        tuple(notices),
+    )
+
+
+def _check_names(document: Document, spec: AssignmentSpec) -> None:
+    places: list[tuple[Place, str]] = []
+    for i, problem in enumerate(spec.problems):
+        at: Place = ("problems", i)
+        # A file's stem matches whatever its case and separators, so these must differ in more.
+        stems = {_plain(name): ((*at, "names"), name) for name in problem.names}
+        places += (stems | {_plain(problem.id): ((*at, "id"), problem.id)}).values()
+        groups = [((*at, "groups", g, "name"), x.name) for g, x in enumerate(problem.groups)]
+        items = [((*at, "rubric", r, "id"), x.id) for r, x in enumerate(problem.rubric)]
+        _check_different(document, groups, "group")
+        _check_different(document, items, "rubric item")
+    _check_different(document, places, "problem")
+
+
+def _check_different(document: Document, names: Iterable[tuple[Place, str]], what: str) -> None:
+    seen = set()
+    for place, name in names:
+        if _plain(name) in seen and place not in document.discarded:
+            document.complain(place, f'another {what} is already called "{name}"')
+        seen.add(_plain(name))
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[\s_-]", "", name).casefold()

@@ -1,0 +1,120 @@
+"""The keys of an assignment file. `python -m grader.assignment.schema` prints the JSON Schema."""
+
+import json
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema
+
+from grader.languages import Language
+
+
+def _listed(value: object) -> object:
+    return [value] if isinstance(value, str) else value
+
+
+def _joined(value: object) -> object:
+    return ",".join(map(str, value)) if isinstance(value, list) else value
+
+
+ANYTHING = WithJsonSchema({"type": ["string", "number", "boolean", "array", "object", "null"]})
+Typed = Annotated[str, ANYTHING]
+Words = Annotated[str, WithJsonSchema({"type": ["string", "number"]})]
+Names = Annotated[
+    list[str], BeforeValidator(_listed, json_schema_input_type=list[str] | str), Field(default=[])
+]
+Moves = Annotated[str, BeforeValidator(_joined), ANYTHING]
+Id = Annotated[str, Field(pattern=r"^\w[\w.-]*$", max_length=80)]
+Points = Annotated[float, Field(ge=0, le=1e6)]
+
+
+class Spec(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid", allow_inf_nan=False, use_attribute_docstrings=False, defer_build=True
+    )
+
+
+class LimitsSpec(Spec):
+    cpu: float | None = Field(None, gt=0, le=3600, description="Seconds of CPU for each case")
+    wall: float | None = Field(None, gt=0, le=36000, description="Seconds on the clock")
+    memory_mb: int | None = Field(None, ge=16, le=1_000_000)
+    output_kb: int | None = Field(None, ge=1, le=1_000_000)
+
+
+class CaseSpec(Spec):
+    input: Typed | None = Field(None, description="Text for standard input")
+    call: Typed | None = Field(None, description="A call of the student's Python function")
+    every: Words | None = Field(None, description="Every input in some ranges: 0..3 0..3")
+    random: Words | None = Field(None, description="Inputs drawn from some ranges: 5..20 5..20")
+    folder: str | None = Field(None, description="A folder of .in and .ans files")
+    count: int | None = Field(None, ge=1, description="How many random inputs")
+    expected: Typed | None = Field(None, description="The output, or the value as a literal")
+    hidden: bool | None = None
+
+
+class GroupSpec(Spec):
+    name: Words = Field(min_length=1)
+    weight: float = Field(1, ge=0, le=1e6, description="Its share of the points, against others'")
+    hidden: bool = False
+    cases: list[CaseSpec] = []
+
+
+class RubricSpec(Spec):
+    id: Id
+    points: Points
+    text: Words
+
+
+class OtherGameSpec(Spec):
+    game: str
+    moves: Moves | None = None
+    piles: int | None = None
+
+
+class ProblemSpec(Spec):
+    id: Id = Field(description="Also the stem of the student's file")
+    kind: Literal["program", "conjecture", "written", "note"] | None = None
+    title: Words = ""
+    statement: Words = ""
+    points: Points | None = None
+    names: Names = Field(description="Other stems that the student's file may have")
+    game: str | None = Field(None, description="A game's name, or a .py file of rules")
+    piles: int | None = None
+    moves: Moves | None = None
+    cases: list[CaseSpec] = Field([], description="Cases that each earn a share")
+    groups: list[GroupSpec] = Field([], description="All-or-nothing groups of cases")
+    solution: Names = Field(description="Model solutions; the first gives any missing answers")
+    compare: Literal["fair", "words", "exact"] = "fair"
+    tolerance: float | None = Field(None, ge=0, description="For numbers, absolute or relative")
+    limits: LimitsSpec | None = None
+    packages: Names = Field(description="Installed Python packages that students may import")
+    by_hand: Words | None = Field(None, description="The input that a typed table answers")
+    credit: dict[str, Annotated[float, Field(ge=0, le=1)]] = Field(
+        {}, description="The share of the points that a named mistake earns"
+    )
+    also: list[OtherGameSpec] = Field([], description="Other games that a conjecture may be about")
+    start: int = Field(0, ge=0, le=1000, description="The least n for which a conjecture must hold")
+    rubric: list[RubricSpec] = []
+    evidence: Names = Field(description="Problems whose results are shown beside the rubric")
+
+
+class AssignmentSpec(Spec):
+    format: int = Field(1, ge=1, le=1, description="The version of this file format")
+    title: Words = ""
+    seed: Words = Field("", description="Change it to draw other random cases")
+    limits: LimitsSpec | None = None
+    packages: Names = Field(description="Installed Python packages that students may import")
+    languages: list[Language] = []
+    problems: list[ProblemSpec] = []
+
+
+def json_schema() -> dict[str, Any]:
+    return {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        **AssignmentSpec.model_json_schema(),
+        "title": "game-grader assignment",
+        "required": ["problems"],
+    }
+
+
+if __name__ == "__main__":
+    print(json.dumps(json_schema(), indent=1))
