@@ -11,7 +11,10 @@ class Student:
     """Unique in the class whatever the letter case, stable between downloads, and a file name."""
     name: str = ""
     keys: Mapping[str, str] = field(default_factory=dict)
-    """What the LMS and the roster call this student, for the gradebook."""
+    """What the LMS and the roster call this student, for the gradebook.
+
+    A team is one `Student`, whose keys `people.members` takes apart.
+    """
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,8 @@ class Wanted:
     """Whether a plain text file can answer it."""
     document: bool = False
     """Whether it is a written part, which any documents may answer."""
+    scored: bool = True
+    """Whether it is worth points, and so worth asking the TA about files of other names."""
 
 
 @dataclass(frozen=True)
@@ -62,3 +67,10 @@ class Match:
     candidates: tuple[str, ...] = ()
     """The files that the TA must choose from."""
     note: str = ""
+
+
+TYPED = "typed-answer"
+"""The stem of the file that holds what a student typed into the LMS."""
+
+EARLIER = "earlier-attempt-"
+"""Starts the folder of an attempt that does not count unless the TA chooses a file from it."""

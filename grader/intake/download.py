@@ -1,0 +1,125 @@
+"""Reads a class, whatever it was downloaded from, or one student's work."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from grader.errors import BadInput
+from grader.intake import folders
+from grader.intake.gather import Upload, gather
+from grader.intake.lms import blackboard, brightspace, canvas, gradescope, moodle
+from grader.intake.model import Intake, Student, Submission, Wanted
+from grader.intake.tree import ARCHIVE, Allowance, Folder, OnDisk, Refused, legible, unpack
+
+SYSTEMS = {
+    "Gradescope export": gradescope.read,
+    "Moodle download": moodle.read,
+    "Blackboard download": blackboard.read,
+    "Brightspace download": brightspace.read,
+    "Canvas download": canvas.read,
+}
+
+
+def read_class(path: Path, wanted: Sequence[Wanted], scratch: Path) -> Intake:
+    """Archives are unpacked under `scratch`. Nothing under `path` is changed."""
+    download = _open(_existing(path), path.name, scratch)
+    download = _unwrap(download, wanted, scratch) or download
+    source, uploads = _recognise(download, wanted) or ("", {})
+    if not uploads and folders.is_one_student(download, wanted):
+        raise BadInput(
+            f"{path} looks like one student's work, not a class. Give the folder that has a "
+            "folder or an archive for each student, or use `grader check` on this one."
+        )
+    uploads = uploads or folders.read(download, wanted)
+    if not uploads:
+        raise BadInput(
+            f"{path} holds no submissions. Give an LMS download, or a folder that has a folder or "
+            "an archive for each student. One file each will do if one program is asked for."
+        )
+    by_student: dict[str, list[Upload]] = {}
+    for upload in uploads.values():
+        by_student.setdefault(upload.student.id, []).append(upload)
+    submissions = with_distinct_ids([gather(own, scratch) for own in by_student.values()])
+    notices = [
+        f"{path}: {entry} was refused: {content}."
+        if isinstance(content, Refused)
+        else f"{path}: {entry} belongs to no student, and was not graded."
+        for entry, content in download.items()
+        if entry not in uploads and not folders.is_incidental(entry)
+    ]
+    return Intake(source or "folder of submissions", submissions, tuple(notices))
+
+
+def read_one(path: Path, scratch: Path) -> Submission:
+    """A folder, an archive or a single file."""
+    place = _existing(path)
+    name = legible(path.name or place.name)
+    if place.is_dir():
+        return gather([Upload(Student(legible(place.name) or "root"), "", OnDisk(place))], scratch)
+    student = Student(ARCHIVE.sub("", name) if ARCHIVE.search(name) else Path(name).stem)
+    return gather([Upload(student, name, place)], scratch)
+
+
+def with_distinct_ids(submissions: Sequence[Submission]) -> tuple[Submission, ...]:
+    """Sorts by id, and marks ids that could not name a page: too long, or alike but for case."""
+    counts = Counter(submission.student.id.casefold() for submission in submissions)
+    distinct = []
+    for submission in submissions:
+        student = submission.student
+        if counts[student.id.casefold()] > 1 or len(student.id.encode()) > 200:
+            mark = hashlib.sha256(student.id.encode()).hexdigest()[:6]
+            keys = {"folder": student.id, **student.keys}
+            student = Student(f"{student.id[:45]}-{mark}", student.name, keys)
+        distinct.append(replace(submission, student=student))
+    return tuple(sorted(distinct, key=lambda submission: submission.student.id.casefold()))
+
+
+def _existing(path: Path) -> Path:
+    if not (path.is_dir() or path.is_file()):
+        raise BadInput(f"{path}: there is no such file or folder.")
+    return path.resolve()
+
+
+def _open(place: Path, name: str, scratch: Path) -> Folder:
+    if place.is_dir():
+        return OnDisk(place)
+    try:
+        return unpack(place, scratch, Allowance(files=200_000, megabytes=10_000))
+    except Refused as reason:
+        raise BadInput(
+            f"{name}: {reason}. Give the LMS's download, whole, or a folder of submissions."
+        ) from None
+
+
+def _recognise(download: Folder, wanted: Sequence[Wanted]) -> tuple[str, dict[str, Upload]] | None:
+    entries = sum(not folders.is_incidental(entry) for entry in download)
+    for source, read in SYSTEMS.items():
+        uploads = read(download, wanted)
+        if uploads and 2 * len(uploads) >= entries:
+            return source, uploads
+    return None
+
+
+def _unwrap(
+    download: Folder, wanted: Sequence[Wanted], scratch: Path, depth: int = 3
+) -> Folder | None:
+    """The class inside, if all that the download holds is one folder or archive around it."""
+    entries = [entry for entry in download if not folders.is_incidental(entry)]
+    if len(entries) != 1 or not depth or _recognise(download, wanted):
+        return None
+    inner = download[entries[0]]
+    if isinstance(inner, Path) and ARCHIVE.search(entries[0]):
+        try:  # It may be one student's, so it gets a student's allowance.
+            inner = unpack(inner, scratch, Allowance())
+        except Refused:
+            return None
+    if not isinstance(inner, Mapping):
+        return None
+    if _recognise(inner, wanted) or folders.is_class(inner, wanted):
+        return inner
+    deeper = _unwrap(inner, wanted, scratch, depth - 1)
+    if deeper is None and entries[0].lower().endswith("submissions"):
+        return inner
+    return deeper

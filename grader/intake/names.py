@@ -1,0 +1,85 @@
+"""What a file's name says about it, and which files a program names."""
+
+import re
+import unicodedata
+from collections.abc import Collection
+from pathlib import Path
+
+from grader.intake.model import Wanted
+
+TEXT = frozenset({".txt", ".text", ".md", ""})
+DOCUMENTS = frozenset(
+    ".pdf .txt .text .md .rst .rtf .doc .docx .odt .pages .tex .typ .lyx .html .htm .pptx .xlsx"
+    " .ods .png .jpg .jpeg .gif .webp .heic .heif .tif .tiff .bmp .svg".split()
+)
+CODE = frozenset(
+    ".py .ipynb .c .cc .cpp .cxx .java .js .ts .go .rs .rb .hs .ml .kt .scala .cs .swift .m .r"
+    " .jl .pl .php .lua .rkt .scm .lisp .sage .pas .jar".split()
+)
+"""Programs, whether or not the assignment allows their language."""
+
+_COPY = re.compile(
+    r"^copy of |( ?\(\d+\)|[- ]\d{1,2}|-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}"
+    r"|[-_ ]{1,3}(copy|final|v\d+))$",
+    re.IGNORECASE,
+)
+_IMPORT = re.compile(r"\b(?:import|from|include|require|mod|use)\b(.*)")
+
+
+def split(path: str, code: Collection[str] = ()) -> tuple[str, str]:
+    """The stem, and the suffix to read the file as: `squares` and `.py` for `a/squares.PY.txt`."""
+    stem, suffix = _last_suffix(path.rpartition("/")[2])
+    inner_stem, inner = _last_suffix(stem)
+    inner = spellings(inner)[-1]  # Canvas makes squares.py-1.txt of a second squares.py.txt.
+    if inner and (inner == suffix or (suffix == ".txt" and (inner in CODE or inner in code))):
+        return inner_stem, inner
+    return stem, suffix
+
+
+def _last_suffix(name: str) -> tuple[str, str]:
+    stem, dot, suffix = name.rpartition(".")
+    return (stem, dot + suffix.lower().strip()) if stem else (name, "")
+
+
+def squash(text: str) -> str:
+    """Only the letters and digits, without case or accents."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text).casefold()))
+
+
+def spellings(stem: str) -> list[str]:
+    """The stem, and then what is left as each mark of a copy comes off: `a-1 (2)`, `a-1`, `a`."""
+    found = [stem]
+    while len(found) < 6 and (shorter := _COPY.sub("", found[-1], count=1)) not in ("", found[-1]):
+        found.append(shorter)
+    return found
+
+
+def named_for(stem: str, wanted: Collection[Wanted]) -> list[Wanted]:
+    """The problems that a stem names. Its longest spelling decides: `q-2` is `q2` before `q`."""
+    for spelling in map(squash, spellings(stem)):
+        if found := [w for w in wanted if spelling in map(squash, (w.id, *w.names))]:
+            return found
+    return []
+
+
+def mentions(stem: str, wanted: Wanted) -> bool:
+    """Whether a problem's name is some of the stem's words: `squares` in `hw3_Squares_ada`."""
+    words = [squash(word) for word in re.split(r"[\W_]+|(?<=[a-z\d])(?=[A-Z])", stem[:200])]
+    runs = {"".join(words[a:b]) for a in range(len(words)) for b in range(a + 1, a + 7)}
+    return any(squash(name) in runs for name in (wanted.id, *wanted.names))
+
+
+def opening(file: Path) -> str:
+    with file.open(encoding="utf-8", errors="replace") as text:
+        return text.read(2**20)
+
+
+def modules_used(path: str, file: Path) -> set[str]:
+    """The words of a program that may name another of the student's files."""
+    text = opening(file)
+    if split(path)[1] in (".java", ".kt", ".scala", ".cs"):  # These need no import.
+        text = re.sub(r'//.*|/\*[\s\S]*?(\*/|\Z)|"[^"\n]*"', " ", text)
+    else:
+        code = re.sub(r"(?m)(^|\s)(#(?! *include)|//).*", "", text)
+        text = " ".join(_IMPORT.findall(code))
+    return set(re.findall(r"\w+", text))
