@@ -1,0 +1,132 @@
+"""The results as data: `results.json` for programs and `grades.csv` for spreadsheets."""
+
+import csv
+import io
+import json
+from dataclasses import asdict
+
+from grader.marks.cells import as_text
+from grader.report.text import number, one_line
+from grader.score.model import ClassResult, ProblemResult, Status, StudentResult
+
+
+def page_of(student: str) -> str:
+    return f"students/{student}.html"
+
+
+def results_json(result: ClassResult) -> str:
+    """One line for each student, so that a large class is quick to write and to search."""
+    head = {
+        "format": 1,
+        "title": result.assignment.title,
+        "max_score": _score(result.assignment.points),
+        "confinement": dict(result.confinement),
+        "marks_sheet": result.marks_sheet,
+        "marks_digest": result.marks_digest,
+        "notices": result.notices,
+        "changes": [asdict(change) for change in result.changes],
+    }
+    students = ",\n".join(json.dumps(_student(student)) for student in result.students)
+    return f'{json.dumps(head)[:-1]}, "students": [\n{students}\n]}}\n'
+
+
+def grades_csv(result: ClassResult) -> str:
+    sheet = io.StringIO()
+    writer = csv.writer(sheet)
+    problems = [as_text(problem.id) for problem in result.assignment.problems]
+    writer.writerow(["id", "name", *problems, "deduction", "total", "out of", "late", "status"])
+    for each in result.students:
+        student = each.submission.student
+        marks = [problem.score for problem in each.problems]
+        marks += [each.deduction.points, each.score, result.assignment.points]
+        writer.writerow(
+            [
+                as_text(student.id),
+                as_text(one_line(student.name)),
+                *("" if mark is None else number(mark) for mark in marks),
+                "late" if each.submission.late else "",
+                _standing(each),
+            ]
+        )
+    text = sheet.getvalue()
+    # Excel reads UTF-8 only after a byte order mark, which other readers would rather not see.
+    return text if text.isascii() else f"\ufeff{text}"
+
+
+def _standing(result: StudentResult) -> str:
+    statuses = {problem.status for problem in result.problems}
+    waiting = (status for status in (Status.NEEDS_REVIEW, Status.UNMARKED) if status in statuses)
+    return next((status.value for status in waiting), "complete")
+
+
+def _score(value: float | None) -> float | None:
+    return int(value) if value is not None and value == int(value) else value
+
+
+def _student(result: StudentResult) -> dict[str, object]:
+    submission = result.submission
+    return {
+        "id": submission.student.id,
+        "name": submission.student.name,
+        "keys": dict(submission.student.keys),
+        "score": _score(result.score),
+        "score_so_far": _score(result.score_so_far),
+        "deduction": _score(result.deduction.points),
+        "comment": result.deduction.comment,
+        "late": submission.late,
+        "submitted": submission.submitted,
+        "notes": submission.notes,
+        "page": page_of(submission.student.id),
+        "problems": {problem.problem.id: _problem(problem) for problem in result.problems},
+    }
+
+
+def _problem(result: ProblemResult) -> dict[str, object]:
+    evidence = result.evidence
+    found = evidence.diagnosis
+    entries = [result.staff, *(entry for _, entry in result.rubric)]
+    return {
+        "status": result.status.value,
+        "score": _score(result.score),
+        "max_score": _score(result.problem.points),
+        "counterexample": _counterexample(result),
+        "mistake": found.mistake.name if found.mistake else None,
+        "pattern": found.pattern,
+        "verdicts": [judgement.verdict for judgement in evidence.judgements],
+        "groups": [
+            {"name": group.name, "score": _score(group.score), "max_score": _score(group.max_score)}
+            for group in result.groups
+            if group.name
+        ],
+        "file": result.match.files[0] if result.match.files else None,
+        "candidates": result.match.candidates,
+        "notes": result.notes,
+        "alerts": result.alerts,
+        "trouble": evidence.trouble,
+        "comment": result.staff.comment,
+        "stale": any(entry.stale for entry in entries),
+        "rubric": {
+            item.id: {
+                "score": _score(entry.points),
+                "max_score": _score(item.points),
+                "comment": entry.comment,
+            }
+            for item, entry in result.rubric
+        },
+        "conjecture": asdict(evidence.finding) if evidence.finding else None,
+        "growth": vars(found.growth) if found.growth else None,
+    }
+
+
+def _counterexample(result: ProblemResult) -> dict[str, object] | None:
+    if example := result.evidence.diagnosis.counterexample:
+        return {
+            "input": example.input,
+            "verdict": example.verdict.value,
+            "smallest": example.smallest,
+            "position": example.position,
+        }
+    if (finding := result.evidence.finding) and finding.counterexample:
+        position = list(finding.counterexample.values())
+        return {"input": " ".join(map(str, position)), "position": position}
+    return None

@@ -1,0 +1,57 @@
+"""Users' text and numbers, made fit to show."""
+
+import re
+
+# Control characters but tab and newline, invisible and direction-changing characters, and the
+# code points that UTF-8 or XML cannot hold. The joiners stay: Persian names and emoji need them.
+_UNSEEN = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200b\u200e\u200f\u2028-\u202e\u2060-\u2069"
+    "\ud800-\udfff\ufeff\ufffe\uffff]"
+)
+# A CI runner obeys `::name::` at the start of a line, where wrapping can put any word, and
+# `##[name]` anywhere.
+_COMMAND = re.compile(r"(?<![!-~]):(?=:)|##(?=(?:vso)?\[)")
+
+
+def revealed(text: str) -> str:
+    """The text, with each character that would act or hide written as its escape."""
+    return _UNSEEN.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def printable(text: str) -> str:
+    """The text, unable to command a terminal or a CI runner. It keeps its lines."""
+    return _COMMAND.sub(r"\g<0>\\", revealed(text))
+
+
+def one_line(text: str) -> str:
+    return " ".join(revealed(text).split())
+
+
+def clip(text: str, characters: int, lines: int = 40) -> str:
+    """The start and the end of a long text: an answer or an error tends to come last."""
+    text = text.strip("\r\n")
+    if len(text) > characters:
+        text = f"{text[: characters // 2]} … {text[-characters // 2 :]}"
+    rows = text.split("\n")
+    if len(rows) > lines:
+        rows = [*rows[: (lines - 1) // 2], "…", *rows[-(lines // 2) :]]
+    return "\n".join(rows)
+
+
+def number(value: float) -> str:
+    return f"{round(value, 2) + 0:.2f}".rstrip("0").rstrip(".")
+
+
+def difference(before: float | None, after: float | None) -> str:
+    if before is None or after is None:
+        return ""
+    return ("+" if after >= before else "-") + number(abs(after - before))
+
+
+def count(amount: float, noun: str) -> str:
+    return f"{number(amount)} {noun}" + "s" * (amount != 1)
+
+
+def some(items: list[str], most: int) -> str:
+    more = f" and {len(items) - most} more" if len(items) > most else ""
+    return ", ".join(items[:most]) + more
