@@ -106,13 +106,18 @@ class CaseMaker:
 
     def _generated(self, entry: CaseSpec, hidden: bool) -> list[Position]:
         ranges = generate.read_ranges(entry.every or entry.random or "")
+        barred = set(self.taken if hidden or entry.random else ())
         if self.game:
-            self.game.check(tuple(r[0] for r in ranges))
+            least = tuple(r[0] for r in ranges)
+            self.game.check(least)
+            # What the sheet leaves undefined is not asked, so a crash there costs nothing.
+            if self.game.undefined(least) and not self.game.table:
+                barred.add(least)
         if entry.every is not None:
-            return [p for p in generate.every(ranges) if not (hidden and p in self.taken)]
+            return [p for p in generate.every(ranges) if p not in barred]
         wins = self.game.wins if self.game and not self.game.table else None
         seed = f"{self.seed(hidden)}/{self.spec.id}/{[(r[0], r[-1]) for r in ranges]}"
-        return sorted(generate.draw(ranges, entry.count or 10, seed, self.taken, wins), key=sum)
+        return sorted(generate.draw(ranges, entry.count or 10, seed, barred, wins), key=sum)
 
     def _folder(self, name: str) -> Iterator[tuple[Input, str | None]]:
         folder = self.document.path.parent / name

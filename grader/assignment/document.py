@@ -70,7 +70,7 @@ class _Reader:
         self.document = document
         self.text = text
         self.events = yaml.parse(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
-        self.anchors: dict[str, tuple[Any, int]] = {}
+        self.anchors: dict[str | None, tuple[Any, int]] = {}
         self.values = 0
         self.end = 0
 
@@ -113,7 +113,7 @@ class _Reader:
 
     def member(self) -> Any:
         """The event that starts the next member of a collection, or None at its end."""
-        event = next(self.events)
+        event: Any = next(self.events)
         self.end = event.end_mark.index
         return None if isinstance(event, yaml.CollectionEndEvent) else event
 

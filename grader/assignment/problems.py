@@ -86,7 +86,8 @@ class ProblemMaker:
 
     def _program(self, place: Place, spec: ProblemSpec, shared: dict[str, Any]) -> model.Problem:
         choice = self._game(place, spec)
-        maker = CaseMaker(self.document, place, spec, choice and choice.load(), self._seed)
+        game = choice.load() if choice else None
+        maker = CaseMaker(self.document, place, spec, game, self._seed)
         groups = maker.groups()
         self.private += maker.folders
         if not spec.cases and not spec.groups:

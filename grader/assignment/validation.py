@@ -79,7 +79,7 @@ def _report_and_mend(document: Document, error: ErrorDetails) -> None:
         document.complain(place, _message(error, f"an item of {section}", key))
     document.discarded.add(place)
     if isinstance(parent, list):
-        parent[key] = {} if section in KEYS else "0"  # type: ignore[call-overload]
+        parent[key] = {} if section in KEYS else "0"  # type: ignore[index]
     else:
         parent.pop(key, None)
 

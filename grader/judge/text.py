@@ -19,10 +19,10 @@ VAGUE = re.compile(
     r"\b(?:than|about|approximately|around|roughly|least|most|minus|negative|over|under|above"
     r"|below|hundred|thousand|million|between|if)\b"
 )
-FILLER = frozenset(
-    "the a an it is are was this that of for your answer result output number value word string "
-    "text list so therefore =".split()
-)
+FILLER = frozenset([
+    "the", "a", "an", "it", "is", "are", "was", "this", "that", "of", "for", "your", "answer",
+    "result", "output", "number", "value", "word", "string", "text", "list", "so", "therefore", "=",
+])  # fmt: skip
 
 
 def compare_text(output: str, expected: Text, given: str) -> str | None:
