@@ -8,8 +8,9 @@ from typing import Literal
 from grader.conjecture.finding import Finding
 from grader.diagnose.model import Counterexample, Crash
 from grader.judge.verdict import Verdict
+from grader.report.cases import CaseRow, FailedCase
 from grader.report.text import clip, count, number, one_line, printable
-from grader.report.visible import FailedCase, VisibleProblem, VisibleStudent
+from grader.report.visible import VisibleProblem, VisibleStudent
 from grader.score.model import Status
 
 WORDS: dict[Status | Verdict, str] = {
@@ -29,6 +30,13 @@ WORDS: dict[Status | Verdict, str] = {
     Verdict.SKIPPED: "not run",
     Verdict.GRADER_ERROR: "not decided",
 }
+AFTER_A_COUNT = WORDS | {
+    Verdict.WRONG_ANSWER: "wrong",
+    Verdict.UNREADABLE: "unreadable",
+    Verdict.COMPILE_ERROR: "not compiled",
+    Verdict.OUTPUT_LIMIT: "with too much output",
+}
+SET_BY_STAFF = "Your TA set this mark."
 
 
 @dataclass(frozen=True)
@@ -42,34 +50,56 @@ def mark(student: VisibleStudent) -> str:
     if student.score is not None:
         return f"{number(student.score)} / {number(student.points)}"
     so_far = f"{number(student.score_so_far)} / {number(student.points - student.pending)} so far"
-    return f"{so_far}, with {count(student.pending, 'point')} still to be marked"
+    rest = f", with {count(student.pending, 'point')} still to be marked"
+    return so_far + rest if student.pending else so_far
 
 
 def problem_mark(problem: VisibleProblem) -> str:
-    return f"{'-' if problem.score is None else number(problem.score)} / {number(problem.points)}"
+    return _out_of(problem.score, problem.points)
+
+
+def partly_right(problem: VisibleProblem) -> bool:
+    return problem.status is Status.FAILED and bool(problem.score)
 
 
 def standing(problem: VisibleProblem) -> str:
-    """The status in words. An essay that lost a point has not "failed"."""
-    if problem.status is Status.FAILED and problem.kind == "written":
-        return "marked"
-    if problem.status is Status.FAILED and problem.score:
-        return "partly right"
-    return WORDS[problem.status]
+    if problem.kind == "note" and problem.status is Status.PASSED:
+        return "handed in"
+    return "partly right" if partly_right(problem) else WORDS[problem.status]
 
 
 def first_to_fix(student: VisibleStudent) -> VisibleProblem | None:
-    """The problem that lost the most points, and a program before an essay."""
+    """The fault that costs the most. One that the grader can explain goes before the rest."""
+
+    def urgency(problem: VisibleProblem) -> tuple[bool, bool, bool, float]:
+        lost = problem.points - (problem.score or 0)
+        return lost > 0, problem.kind != "written", problem.status is Status.FAILED, lost
+
     faulty = [p for p in student.problems if p.status in (Status.FAILED, Status.MISSING)]
-    return max(
-        faulty,
-        key=lambda p: ((lost := p.points - (p.score or 0)) > 0, p.kind != "written", lost),
-        default=None,
-    )
+    return max(faulty, key=urgency, default=None)
 
 
 def tally(verdicts: Iterable[Verdict]) -> str:
-    return ", ".join(f"{n} {WORDS[verdict]}" for verdict, n in Counter(verdicts).most_common())
+    counts = Counter(verdicts).most_common()
+    return ", ".join(f"{n} {AFTER_A_COUNT[verdict]}" for verdict, n in counts)
+
+
+def row_name(row: CaseRow) -> str:
+    unsaid = row.hidden and "hidden" not in row.name.lower()
+    return f"{row.name} (hidden)" if unsaid else row.name
+
+
+def breakdown(problem: VisibleProblem) -> list[str]:
+    """Where the points went: a line for each row of cases, or each marked item of the rubric."""
+    lines = []
+    if not (problem.every_case_passes or problem.has(Verdict.COMPILE_ERROR)):
+        for row in problem.rows:
+            given = _out_of(None if problem.score is None else row.score, row.points)
+            lines.append(f"{given:>11}  {row_name(row)}: {tally(row.verdicts)}")
+    for line in problem.rubric:
+        comment = f" Your TA writes: {line.comment}" if line.comment else ""
+        lines.append(f"{_out_of(line.score, line.points):>11}  {one_line(line.text + comment)}")
+    return lines
 
 
 def remarks(problem: VisibleProblem) -> list[Remark]:
@@ -82,7 +112,7 @@ def headline(problem: VisibleProblem) -> str:
 
 
 def side_notes(problem: VisibleProblem) -> list[str]:
-    notes = list(problem.notes)
+    notes = [*problem.notes, SET_BY_STAFF] if problem.set_by_staff else [*problem.notes]
     if problem.comment:
         notes.append(f"Your TA writes: {problem.comment}")
     return notes
@@ -95,13 +125,11 @@ def plain_text(problem: VisibleProblem) -> str:
             lines += [f"{remark.label}:", *(f"    {row}" for row in remark.text.split("\n"))]
         else:
             lines.append({"step": "  - ", "hint": "Hint: "}.get(remark.role, "") + remark.text)
-    for line in problem.rubric:
-        if line.score is not None:
-            given = f"{number(line.score)} / {number(line.points)}"
-            lines.append(f"  {given}  {one_line(line.text)} {line.comment}".rstrip())
-    if problem.verdicts and problem.status is not Status.PASSED:
-        lines.append(f"Cases: {tally(problem.verdicts)}.")
-    return printable("\n".join(lines + side_notes(problem)))
+    return printable("\n".join(lines + breakdown(problem) + side_notes(problem)))
+
+
+def _out_of(score: float | None, points: float) -> str:
+    return f"{'-' if score is None else number(score)} / {number(points)}"
 
 
 def _remarks(problem: VisibleProblem) -> Iterator[Remark]:
@@ -114,13 +142,10 @@ def _remarks(problem: VisibleProblem) -> Iterator[Remark]:
         yield Remark("sentence", _missing(problem))
     elif problem.finding:
         yield from _finding(problem.finding)
-    elif any(verdict is not Verdict.CORRECT for verdict in problem.verdicts):
+    elif not problem.every_case_passes:
         yield from _program(problem)
-    elif problem.verdicts:
-        total = len(problem.verdicts)
-        yield Remark(
-            "sentence", f"All {total} cases pass." if total > 1 else "The answer is right."
-        )
+    elif total := sum(len(row.verdicts) for row in problem.rows):
+        yield Remark("sentence", f"All {total} cases pass." if total > 1 else "This is right.")
     elif problem.status is Status.UNMARKED:
         yield Remark("sentence", "Handed in. A TA will mark it.")
     elif problem.kind == "note" and problem.source.strip():
@@ -149,19 +174,18 @@ def _finding(finding: Finding) -> Iterator[Remark]:
 
 
 def _program(problem: VisibleProblem) -> Iterator[Remark]:
-    found = problem.diagnosis
+    found, failed = problem.diagnosis, problem.failures.shortest
     if found.counterexample:
         yield from _counterexample(found.counterexample)
-    elif Verdict.COMPILE_ERROR in problem.verdicts:
+    elif problem.has(Verdict.COMPILE_ERROR):
         yield Remark("sentence", "Your program does not compile, so no case was run.")
-        if problem.failures and not found.crash:
-            first = problem.failures[0]
-            yield Remark("code", first.errors or first.reason, "Error")
-    elif problem.failures:
-        yield from _case(min(problem.failures, key=lambda case: len(case.input)), found.crash)
+        if failed and not found.crash:
+            yield Remark("code", failed[0].errors or failed[0].reason, "Error")
+    elif failed:
+        yield from _case(failed[0], found.crash)
     elif problem.status is not Status.NEEDS_REVIEW:
-        hidden = (v for v, hide in zip(problem.verdicts, problem.hidden, strict=True) if hide)
-        yield Remark("sentence", f"Only hidden cases fail. Their verdicts: {tally(hidden)}.")
+        verdicts = (v for row in problem.rows for v in row.verdicts if v is not Verdict.CORRECT)
+        yield Remark("sentence", f"No public case fails. Among the others: {tally(verdicts)}.")
     if crash := found.crash:
         yield Remark("code", clip(crash.message, 2000), "Error")
         yield Remark("hint", crash.explanation)

@@ -6,8 +6,8 @@ from enum import Enum
 
 from grader.intake.model import Student
 from grader.judge.verdict import Verdict
+from grader.report.cases import judged_cases
 from grader.report.text import clip, count
-from grader.report.visible import judged_cases
 from grader.score.model import ClassResult, ProblemResult, Status, StudentResult
 
 
@@ -20,7 +20,8 @@ class Topic(Enum):
     )
     STALE = (
         "Changed since you marked it",
-        "Read the new work, and check that your points still stand.",
+        "Read the new work. Then change the points in the marks sheet or, if they still stand, "
+        'empty the row\'s "changed" cell.',
     )
     UNREADABLE = (
         "Unreadable output",
@@ -58,6 +59,8 @@ def concerns(result: StudentResult) -> Iterator[Concern]:
     if refused and any(problem.status is Status.NEEDS_REVIEW for problem in result.problems):
         yield Concern(Topic.REVIEW, student, "", refused)
         return
+    if result.deduction.fault:
+        yield Concern(Topic.REVIEW, student, "", result.deduction.fault)
     if result.deduction.stale:
         yield Concern(Topic.STALE, student, "", "The deduction was entered for earlier work.")
     for problem in result.problems:
@@ -75,7 +78,9 @@ def unmarked(result: ClassResult) -> list[Student]:
 
 def _about(result: ProblemResult) -> Iterator[tuple[Topic, str, str]]:
     evidence = result.evidence
+    entries = [result.staff, *(entry for _, entry in result.rubric)]
     said = " ".join(result.alerts)
+    said = " ".join([said, *(e.fault for e in entries if e.fault not in said)]).strip()
     if result.status is Status.NEEDS_REVIEW:
         unsaid = [name for name in result.match.candidates if name not in said]
         reasons = (
@@ -87,7 +92,7 @@ def _about(result: ProblemResult) -> Iterator[tuple[Topic, str, str]]:
         yield Topic.REVIEW, text, clip(evidence.source, 300, 6) if evidence.finding else ""
     elif said:
         yield Topic.ALERT, said, ""
-    if result.staff.stale or any(entry.stale for _, entry in result.rubric):
+    if any(entry.stale for entry in entries):
         yield Topic.STALE, "The points were entered for earlier work.", ""
     if result.staff.points is not None:
         return  # The TA has looked, and decided.

@@ -14,8 +14,11 @@ from grader.report.stamps import digest
 
 MOST_TEXT = 100_000
 """The most bytes of a text that stand on the page. The copy is whole."""
-PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp")
-DOWNLOADS = (".docx", ".doc", ".odt", ".rtf", ".pages", ".pptx", ".heic", ".tif", ".tiff")
+PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp")
+DOWNLOADS = (
+    ".docx", ".doc", ".odt", ".rtf", ".pages", ".pptx", ".xlsx", ".ods",
+    ".heic", ".heif", ".tif", ".tiff",
+)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -41,8 +44,8 @@ def copy_document(name: str, source: Path, folder: Path) -> Document:
         document = Document(name, stem + suffix, "picture")
     elif suffix in DOWNLOADS:
         document = Document(name, stem + suffix, "download")
-    elif "\0" in (text := decode(data[:MOST_TEXT])):
-        document = Document(name, f"{stem}.bin", "download")
+    elif "\0" in (text := data[:MOST_TEXT].decode("utf-8-sig", "replace")):
+        document = Document(name, stem + (".txt" if suffix == ".txt" else ".bin"), "download")
     else:
         text = _words(text) if suffix in (".html", ".htm") else text
         document = Document(name, f"{stem}.txt", "text", text, len(data) > MOST_TEXT)
@@ -50,10 +53,6 @@ def copy_document(name: str, source: Path, folder: Path) -> Document:
     if not copy.is_file() or copy.stat().st_size != len(data):
         write_whole(copy, data)
     return document
-
-
-def decode(data: bytes) -> str:
-    return data.decode("utf-8-sig", "replace")
 
 
 def is_copy(path: Path) -> bool:
@@ -75,7 +74,7 @@ class _Words(HTMLParser):
         self.pieces.append(")" if tag in ("sup", "sub") else "")
 
     def handle_data(self, data: str) -> None:
-        if not self.cdata_elem:  # type: ignore[attr-defined]
+        if not self.cdata_elem:
             self.pieces.append(data)
 
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from math import ceil, floor, log10
 
 from grader.diagnose.model import Counterexample, Growth
-from grader.judge.verdict import Verdict
-from grader.report.visible import VisibleProblem
 
+MOST_SQUARES = 300
+"""A row with more cases is counted, not drawn."""
 MOST_HEAPS = 12
 MOST_PIECES = 40
 COINS_HIGH = 10
@@ -36,16 +36,6 @@ class Curve:
     x_ticks: list[tuple[float, int]]
     y_ticks: list[tuple[float, int]]
     """Each height, with the power of ten that it stands for."""
-
-
-@dataclass(frozen=True)
-class Strip:
-    """A row of cases: a named group, or all the public or all the hidden flat cases."""
-
-    name: str
-    score: float | None
-    points: float | None
-    cases: list[tuple[int, Verdict]]
 
 
 def heaps(example: Counterexample) -> list[Heap]:
@@ -79,21 +69,6 @@ def curve(growth: Growth) -> Curve | None:
         x_ticks=x_ticks,
         y_ticks=[(y(power), power) for power in range(low, high + 1, ceil((high - low) / 6))],
     )
-
-
-def strips(problem: VisibleProblem) -> list[Strip]:
-    flat = dict(enumerate(problem.verdicts, 1))
-    rows = []
-    for group in problem.groups:
-        if group.name and flat:
-            hidden = all(problem.hidden[index] for index in group.cases)
-            name = f"{group.name} (hidden)" if hidden else group.name
-            cases = [(index + 1, flat.pop(index + 1)) for index in group.cases]
-            rows.append(Strip(name, group.score, group.max_score, cases))
-    for name, hidden in (("Public cases", False), ("Hidden cases", True)):
-        if cases := [case for case in flat.items() if problem.hidden[case[0] - 1] == hidden]:
-            rows.append(Strip(name, None, None, cases))
-    return rows
 
 
 def _heap(label: str, amount: int) -> Heap:

@@ -2,11 +2,14 @@
 
 import re
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
+from itertools import groupby
+from operator import itemgetter
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
 
 from grader.report.visible import VisibleProblem
+from grader.score.model import Status
 
 if TYPE_CHECKING:
     from pygments.lexer import Lexer
@@ -23,11 +26,13 @@ STYLES = {
     "Name.Function": "f",
 }
 
+Line = list[tuple[str, str]]
+"""Pairs of a style and its text."""
+
 
 @dataclass(frozen=True)
 class Listing:
-    lines: list[list[tuple[str, str]]]
-    """Each line as pairs of a style and its text."""
+    lines: list[Line]
     failing: int | None
     left_out: int
 
@@ -37,22 +42,25 @@ def listing(problem: VisibleProblem) -> Listing:
     text = "\n".join(
         row if len(row) <= LONGEST_LINE else f"{row[:LONGEST_LINE]} …" for row in rows[:MOST_LINES]
     )
-    lexer = _lexer(problem.language) if len(text) <= MOST_HIGHLIGHTED else None
-    tokens = [("", text)]
-    if lexer:
-        tokens = [(_style(kind), piece) for kind, piece in lexer.get_tokens(text)]
-    lines: list[list[tuple[str, str]]] = [[]]
-    for style, piece in tokens:
-        for index, part in enumerate(piece.split("\n")):
-            if index:
-                lines.append([])
-            if lines[-1] and lines[-1][-1][0] == style:
-                part = lines[-1].pop()[1] + part
-            lines[-1].append((style, part))
-    return Listing(lines, failing_line(problem), max(len(rows) - MOST_LINES, 0))
+    # Highlighting costs more than all the rest of a page, so it is kept for code to be fixed.
+    plain = problem.status is Status.PASSED or len(text) > MOST_HIGHLIGHTED
+    lines = _lines(text, "" if plain else problem.language)
+    return Listing(lines, _failing_line(problem), max(len(rows) - MOST_LINES, 0))
 
 
-def failing_line(problem: VisibleProblem) -> int | None:
+@lru_cache(maxsize=32)  # A student's page and their staff page show the same listings.
+def _lines(text: str, language: str) -> list[Line]:
+    lexer = _lexer(language) if language else None
+    tokens = ((_style(k), piece) for k, piece in lexer.get_tokens(text)) if lexer else [("", text)]
+    lines: list[Line] = [[]]
+    for style, run in groupby(tokens, itemgetter(0)):
+        first, *rest = "".join(piece for _, piece in run).split("\n")
+        lines[-1].append((style, first))
+        lines += ([(style, part)] for part in rest)
+    return lines
+
+
+def _failing_line(problem: VisibleProblem) -> int | None:
     """The line of the problem's own file that failed. None if the fault is in a neighbour."""
     crash = problem.diagnosis.crash
     if not crash:
@@ -67,7 +75,7 @@ def _lexer(language: str) -> "Lexer | None":
     from pygments.util import ClassNotFound
 
     try:
-        return get_lexer_by_name(language, stripnl=False, ensurenl=False) if language else None
+        return get_lexer_by_name(language, stripnl=False, ensurenl=False)
     except ClassNotFound:
         return None
 

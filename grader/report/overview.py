@@ -9,9 +9,9 @@ from statistics import mean, median
 from grader.assignment.model import ProgramProblem
 from grader.intake.model import Student
 from grader.judge.verdict import Verdict
+from grader.report.cases import NO_FAULT, short_answer
 from grader.report.concerns import Concern, Topic, class_concerns, unmarked
 from grader.report.text import clip, number
-from grader.report.visible import NO_FAULT, expected_text
 from grader.score.model import Change, ClassResult, ProblemResult, Status
 
 NEARLY_ALL = 0.8
@@ -41,8 +41,9 @@ class Distribution:
 @dataclass(frozen=True)
 class SharedFault:
     problem: str
-    mistake: str
-    """Its name; empty where the students only give the same wrong answers."""
+    title: str
+    named: bool
+    """Whether the title is the name of a known mistake."""
     description: str
     students: list[Student]
 
@@ -123,17 +124,23 @@ def _faults(problem: str, answers: list[tuple[Student, ProblemResult]]) -> Itera
     groups: dict[object, SharedFault] = {}
     for student, answer in answers:
         found, judgements = answer.evidence.diagnosis, answer.evidence.judgements
+        verdicts = [judgement.verdict for judgement in judgements]
         key: object
         if found.mistake:
-            key, description = found.mistake.name, found.mistake.hint
-        elif wrong := sum(j.verdict is Verdict.WRONG_ANSWER for j in judgements):
+            key = title = found.mistake.name
+            description = found.mistake.hint
+        elif wrong := verdicts.count(Verdict.WRONG_ANSWER):
             key = tuple((j.verdict, j.cells or j.output) for j in judgements)
+            title = "The same wrong answers"
             description = f"Wrong on {wrong} of {len(judgements)} cases. {found.pattern}".strip()
+        elif found.crash and Verdict.CRASHED in verdicts:
+            title = "The same error"
+            key = description = clip(found.crash.message.strip().rpartition("\n")[2], 200)
         else:
             continue
-        fault = groups.setdefault(key, SharedFault(problem, _mistake(answer), description, []))
-        fault.students.append(student)
-    return (fault for fault in groups.values() if fault.mistake or len(fault.students) > 1)
+        fault = SharedFault(problem, title, bool(found.mistake), description, [])
+        groups.setdefault(key, fault).students.append(student)
+    return (fault for fault in groups.values() if fault.named or len(fault.students) > 1)
 
 
 def _hard(problem: ProgramProblem, answers: list[tuple[Student, ProblemResult]]) -> list[HardCase]:
@@ -146,9 +153,6 @@ def _hard(problem: ProgramProblem, answers: list[tuple[Student, ProblemResult]])
         failed = sum(verdict not in NO_FAULT for verdict in verdicts)
         ran = failed + verdicts.count(Verdict.CORRECT)
         if ran >= FEWEST_TO_COMPARE and failed >= NEARLY_ALL * ran:
-            asked, answer = (
-                clip(case.input.text, 200, 6),
-                clip(expected_text(case.expected), 200, 6),
-            )
+            asked, answer = clip(case.input.text, 200, 6), clip(short_answer(case.expected), 200, 7)
             hard.append(HardCase(problem.id, place, case.hidden, asked, answer, failed, ran))
     return sorted(hard, key=lambda case: -case.failed)[:MOST_HARD_CASES]

@@ -1,12 +1,15 @@
 """Fills the templates. All text is escaped, and its control characters shown, on the way in."""
 
+import os
 from base64 import b64encode
+from contextlib import suppress
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
 from urllib.parse import quote
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined
+from platformdirs import user_cache_path
 
 from grader.report import advice, drawings, listing, text
 
@@ -26,6 +29,7 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
+        bytecode_cache=_compiled_templates(),
     )
     environment.filters.update(
         number=text.number,
@@ -38,6 +42,14 @@ def _environment() -> Environment:
         advice=advice, draw=drawings, listing=listing.listing, script_hash=_script_hash
     )
     return environment
+
+
+def _compiled_templates() -> FileSystemBytecodeCache | None:
+    """Compiling the templates takes as long as filling them for fifty students."""
+    folder = user_cache_path("game-grader") / "templates"
+    with suppress(OSError):
+        folder.mkdir(0o700, parents=True, exist_ok=True)
+    return FileSystemBytecodeCache(str(folder)) if os.access(folder, os.W_OK) else None
 
 
 def _script_hash() -> str:

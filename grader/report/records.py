@@ -5,9 +5,12 @@ import io
 import json
 from dataclasses import asdict
 
+from grader.assignment.model import Problem, ProgramProblem
 from grader.marks.cells import as_text
-from grader.report.text import number, one_line
+from grader.report.text import clip, number, one_line
 from grader.score.model import ClassResult, ProblemResult, Status, StudentResult
+
+RESULTS_START = b'{"format": 1, "title": '
 
 
 def page_of(student: str) -> str:
@@ -20,6 +23,7 @@ def results_json(result: ClassResult) -> str:
         "format": 1,
         "title": result.assignment.title,
         "max_score": _score(result.assignment.points),
+        "problems": {problem.id: _question(problem) for problem in result.assignment.problems},
         "confinement": dict(result.confinement),
         "marks_sheet": result.marks_sheet,
         "marks_digest": result.marks_digest,
@@ -54,13 +58,29 @@ def grades_csv(result: ClassResult) -> str:
 
 
 def _standing(result: StudentResult) -> str:
-    statuses = {problem.status for problem in result.problems}
-    waiting = (status for status in (Status.NEEDS_REVIEW, Status.UNMARKED) if status in statuses)
-    return next((status.value for status in waiting), "complete")
+    if result.score is not None:
+        return "complete"
+    waiting = {problem.status for problem in result.problems if problem.score is None}
+    return "unmarked" if waiting == {Status.UNMARKED} else "needs_review"
 
 
 def _score(value: float | None) -> float | None:
     return int(value) if value is not None and value == int(value) else value
+
+
+def _question(problem: Problem) -> dict[str, object]:
+    groups = problem.groups if isinstance(problem, ProgramProblem) else ()
+    return {
+        "title": problem.title,
+        "kind": problem.kind,
+        "max_score": _score(problem.points),
+        # In the order of each student's `verdicts`.
+        "cases": [
+            {"input": clip(case.input.text, 200), "hidden": case.hidden, "group": group.name}
+            for group in groups
+            for case in group.cases
+        ],
+    }
 
 
 def _student(result: StudentResult) -> dict[str, object]:
@@ -72,6 +92,7 @@ def _student(result: StudentResult) -> dict[str, object]:
         "score": _score(result.score),
         "score_so_far": _score(result.score_so_far),
         "deduction": _score(result.deduction.points),
+        "deduction_stale": result.deduction.stale,
         "comment": result.deduction.comment,
         "late": submission.late,
         "submitted": submission.submitted,
@@ -93,6 +114,7 @@ def _problem(result: ProblemResult) -> dict[str, object]:
         "mistake": found.mistake.name if found.mistake else None,
         "pattern": found.pattern,
         "verdicts": [judgement.verdict for judgement in evidence.judgements],
+        "by_hand": evidence.by_hand,
         "groups": [
             {"name": group.name, "score": _score(group.score), "max_score": _score(group.max_score)}
             for group in result.groups

@@ -5,19 +5,11 @@ from pathlib import Path
 
 from grader.assignment.model import WrittenProblem
 from grader.intake.model import Student
-from grader.judge.verdict import Verdict
+from grader.report.cases import Failures, failures
 from grader.report.concerns import Concern, concerns
 from grader.report.documents import Document, copy_document
-from grader.report.visible import (
-    FailedCase,
-    RubricLine,
-    VisibleProblem,
-    VisibleStudent,
-    failed_case,
-    judged_cases,
-    whole_rubric,
-)
-from grader.score.model import ProblemResult, StudentResult
+from grader.report.visible import RubricLine, VisibleProblem, VisibleStudent, whole_rubric
+from grader.score.model import StudentResult
 
 MOST_CANDIDATES = 12
 
@@ -29,14 +21,14 @@ class Reading:
     parts: list[tuple[VisibleProblem, list[RubricLine]]]
     documents: list[Document]
     evidence: list[str]
+    """The problems whose automatic results stand beside the rubric."""
 
 
 @dataclass(frozen=True)
 class Record:
     """The rest of an automatic problem's story."""
 
-    failures: list[FailedCase]
-    """Hidden cases too."""
+    hidden: Failures
     candidates: list[Document]
 
 
@@ -77,11 +69,9 @@ def staff_view(
                 readings[names] = Reading([], copied(names), [])
             reading = readings[names]
             reading.parts.append((shown, whole_rubric(problem)))
-            reading.evidence.extend(
-                e for e in problem.problem.evidence if e not in reading.evidence
-            )
+            reading.evidence.extend(problem.problem.evidence)
         else:
-            records[shown.id] = Record(_failures(problem), copied(candidates))
+            records[shown.id] = Record(failures(problem, hidden=True), copied(candidates))
     return StaffView(
         dict(result.submission.student.keys),
         sorted(files),
@@ -90,13 +80,3 @@ def staff_view(
         records,
         *neighbours,
     )
-
-
-def _failures(result: ProblemResult) -> list[FailedCase]:
-    passed_over = (Verdict.CORRECT, Verdict.SKIPPED, Verdict.COMPILE_ERROR)
-    failed = (
-        failed_case(number, case, judgement)
-        for number, (case, judgement) in enumerate(judged_cases(result), 1)
-        if judgement.verdict not in passed_over
-    )
-    return list(failed)

@@ -5,13 +5,11 @@ a regrade skip the page. The second is how a page is told from a copy or an edit
 is never removed. No list is kept, so none can be lost.
 """
 
+import os
 import re
-from collections.abc import Callable
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
-
-from grader.files import write_whole
 
 _STAMP = re.compile(rb"<!-- game-grader (\w{20}) (\w{20}) -->\n")
 
@@ -20,22 +18,27 @@ def digest(*parts: bytes) -> str:
     return sha256(b"\0".join(parts)).hexdigest()[:20]
 
 
-def write_page(path: Path, inputs: object, render: Callable[[], str]) -> None:
-    """Renders the page unless it was made from these inputs, which are compared by `repr`."""
-    made_from = digest(_design(), repr(inputs).encode())
-    if stamp(path) != made_from:
-        body = render().encode() + b"\n"
-        line = f"<!-- game-grader {made_from} {digest(bytes(Path(path.name)), body)} -->\n"
-        write_whole(path, body + line.encode())
+def fingerprint(*inputs: object) -> str:
+    """Of the values that a page is made from, whose `repr` must show all that they hold."""
+    return digest(_design(), repr(inputs).encode())
+
+
+def stamped(page: str, name: str, made_from: str) -> bytes:
+    body = f"{page}\n".encode()
+    return body + f"<!-- game-grader {made_from} {_seal(name, body)} -->\n".encode()
 
 
 def stamp(path: Path) -> str | None:
     """What the page was made from, or None if it is not as the grader wrote it."""
     data = path.read_bytes() if path.is_file() else b""
     found = _STAMP.fullmatch(data, max(data.rfind(b"<!--"), 0))
-    if found and found[2].decode() == digest(bytes(Path(path.name)), data[: found.start()]):
+    if found and found[2].decode() == _seal(path.name, data[: found.start()]):
         return found[1].decode()
     return None
+
+
+def _seal(name: str, body: bytes) -> str:
+    return digest(os.fsencode(name), body)
 
 
 @cache

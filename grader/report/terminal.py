@@ -102,8 +102,8 @@ def _explain(problem: VisibleProblem, console: Console) -> None:
         else:
             name = f"The mistake: {remark.label}. " if remark.label else ""
             say(console, name + clip(remark.text, 600, 4), indent=2)
-    if problem.verdicts:
-        say(console, f"Cases: {advice.tally(problem.verdicts)}.", "dim", 2)
+    for line in advice.breakdown(problem)[:MOST_LISTED]:
+        say(console, clip(line, 400), "dim")
 
 
 def _moved(change: Change) -> str:

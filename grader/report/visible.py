@@ -6,35 +6,20 @@ by name, so whatever is added to a result stays with the staff until it is liste
 
 from dataclasses import dataclass
 
-from grader.assignment.model import Case, Expected, ProgramProblem, Text, Value, WrittenProblem
+from grader.assignment.model import WrittenProblem
 from grader.conjecture.finding import Finding
 from grader.diagnose.model import Diagnosis
-from grader.judge.verdict import Judgement, Verdict
+from grader.judge.verdict import Verdict
+from grader.marks.columns import item_heading
 from grader.marks.model import Entry
-from grader.report.text import clip
-from grader.score.model import GroupResult, ProblemResult, Status, StudentResult
-
-CASE_TEXT = 2000
-"""The most characters shown of one case's input, answer or output."""
-TABLE_CELLS = 24
-NO_FAULT = (Verdict.CORRECT, Verdict.SKIPPED, Verdict.GRADER_ERROR)
-
-
-@dataclass(frozen=True, slots=True)
-class FailedCase:
-    number: int
-    verdict: Verdict
-    hidden: bool
-    input: str
-    expected: str
-    reason: str
-    output: str
-    errors: str
+from grader.report.cases import CaseRow, Failures, case_rows, failures
+from grader.score.model import ProblemResult, Status, StudentResult
 
 
 @dataclass(frozen=True)
 class RubricLine:
-    id: str
+    column: str
+    """Its heading in the marks sheet."""
     text: str
     points: float
     score: float | None
@@ -56,15 +41,20 @@ class VisibleProblem:
     set_by_staff: bool
     rubric: tuple[RubricLine, ...]
     """Only the items that a TA has marked: a rubric says what the answer is."""
-    groups: tuple[GroupResult, ...]
-    verdicts: tuple[Verdict, ...]
-    hidden: tuple[bool, ...]
-    failures: tuple[FailedCase, ...]
+    rows: tuple[CaseRow, ...]
+    failures: Failures
     """Public cases only."""
     diagnosis: Diagnosis
     finding: Finding | None
     source: str
     language: str
+
+    def has(self, verdict: Verdict) -> bool:
+        return any(verdict in row.verdicts for row in self.rows)
+
+    @property
+    def every_case_passes(self) -> bool:
+        return all(set(row.verdicts) <= {Verdict.CORRECT} for row in self.rows)
 
 
 @dataclass(frozen=True)
@@ -107,7 +97,8 @@ def visible(result: StudentResult) -> VisibleStudent:
 
 
 def visible_problem(result: ProblemResult) -> VisibleProblem:
-    problem, evidence, cases = result.problem, result.evidence, judged_cases(result)
+    problem, evidence = result.problem, result.evidence
+    marked = (line for line in whole_rubric(result) if line.score is not None or line.comment)
     return VisibleProblem(
         id=problem.id,
         title=problem.title or problem.id,
@@ -120,15 +111,9 @@ def visible_problem(result: ProblemResult) -> VisibleProblem:
         notes=tuple(note for note in dict.fromkeys((result.match.note, *result.notes)) if note),
         comment=result.staff.comment,
         set_by_staff=result.staff.points is not None,
-        rubric=tuple(line for line in whole_rubric(result) if line.score is not None),
-        groups=() if evidence.by_hand else result.groups,
-        verdicts=tuple(judgement.verdict for _, judgement in cases),
-        hidden=tuple(case.hidden for case, _ in cases),
-        failures=tuple(
-            failed_case(number, case, judgement)
-            for number, (case, judgement) in enumerate(cases, 1)
-            if not case.hidden and judgement.verdict not in NO_FAULT
-        ),
+        rubric=tuple(marked),
+        rows=case_rows(result),
+        failures=failures(result, hidden=False),
         diagnosis=evidence.diagnosis,
         finding=evidence.finding,
         source=evidence.source,
@@ -139,37 +124,8 @@ def visible_problem(result: ProblemResult) -> VisibleProblem:
 def whole_rubric(result: ProblemResult) -> list[RubricLine]:
     problem, entries = result.problem, dict(result.rubric)
     items = problem.rubric if isinstance(problem, WrittenProblem) else ()
-    marked = ((item, entries.get(item, Entry())) for item in items)
-    return [RubricLine(i.id, i.text, i.points, entry.points, entry.comment) for i, entry in marked]
-
-
-def judged_cases(result: ProblemResult) -> list[tuple[Case, Judgement]]:
-    problem, evidence = result.problem, result.evidence
-    if not isinstance(problem, ProgramProblem) or not evidence.judgements:
-        return []
-    cases = (problem.by_hand,) if evidence.by_hand and problem.by_hand else problem.cases
-    return list(zip(cases, evidence.judgements, strict=True))
-
-
-def failed_case(number: int, case: Case, judgement: Judgement) -> FailedCase:
-    return FailedCase(
-        number=number,
-        verdict=judgement.verdict,
-        hidden=case.hidden,
-        input=clip(case.input.text, CASE_TEXT),
-        expected=expected_text(case.expected),
-        reason=clip(judgement.reason, CASE_TEXT),
-        output=clip(judgement.output, CASE_TEXT),
-        errors=clip(judgement.errors, CASE_TEXT),
-    )
-
-
-def expected_text(expected: Expected) -> str:
-    if isinstance(expected, Text):
-        return clip(expected.text, CASE_TEXT)
-    if isinstance(expected, Value):
-        return clip(expected.literal, CASE_TEXT)
-    words = ("I", "II") if expected.table else ("winning", "losing")
-    names = dict(zip("WL?", (*words, "either"), strict=True))
-    rest = f" … ({len(expected.cells):,} in all)" if len(expected.cells) > TABLE_CELLS else ""
-    return " ".join(names[cell] for cell in expected.cells[:TABLE_CELLS]) + rest
+    return [
+        RubricLine(item_heading(problem, item), item.text, item.points, entry.points, entry.comment)
+        for item in items
+        for entry in [entries.get(item, Entry())]
+    ]
