@@ -32,7 +32,8 @@ def match_files(
     for path, content in sorted(submission.files.items(), key=lambda f: (len(f[0]), f[0])):
         stem, suffix = names.split(path, code)
         files.append(_File(path, content, stem, suffix, names.named_for(stem, wanted)))
-    choices = {w.id: _chosen(files, w, chosen[w.id]) for w in wanted if chosen.get(w.id)}
+    typed = {problem.casefold(): choice for problem, choice in chosen.items()}
+    choices = {w.id: _chosen(files, w, c) for w in wanted if (c := typed.get(w.id.casefold()))}
     matches = _match([f for f in files if not f.path.startswith(EARLIER)], wanted, choices)
     if earlier := [f for f in files if f.path.startswith(EARLIER)]:
         before = _match(earlier, wanted, {})

@@ -74,3 +74,6 @@ TYPED = "typed-answer"
 
 EARLIER = "earlier-attempt-"
 """Starts the folder of an attempt that does not count unless the TA chooses a file from it."""
+
+NOTHING = "Nothing was handed in."
+"""The note of a student who is on the roster and not in the download."""

@@ -8,14 +8,16 @@ from pathlib import Path
 from grader.intake.model import Wanted
 
 TEXT = frozenset({".txt", ".text", ".md", ""})
-DOCUMENTS = frozenset(
-    ".pdf .txt .text .md .rst .rtf .doc .docx .odt .pages .tex .typ .lyx .html .htm .pptx .xlsx"
-    " .ods .png .jpg .jpeg .gif .webp .heic .heif .tif .tiff .bmp .svg".split()
-)
-CODE = frozenset(
-    ".py .ipynb .c .cc .cpp .cxx .java .js .ts .go .rs .rb .hs .ml .kt .scala .cs .swift .m .r"
-    " .jl .pl .php .lua .rkt .scm .lisp .sage .pas .jar".split()
-)
+DOCUMENTS = frozenset({
+    ".pdf", ".txt", ".text", ".md", ".rst", ".rtf", ".doc", ".docx", ".odt", ".pages", ".tex",
+    ".typ", ".lyx", ".html", ".htm", ".pptx", ".xlsx", ".ods", ".png", ".jpg", ".jpeg", ".gif",
+    ".webp", ".heic", ".heif", ".tif", ".tiff", ".bmp", ".svg",
+})  # fmt: skip
+CODE = frozenset({
+    ".py", ".ipynb", ".c", ".cc", ".cpp", ".cxx", ".java", ".js", ".ts", ".go", ".rs", ".rb", ".hs",
+    ".ml", ".kt", ".scala", ".cs", ".swift", ".m", ".r", ".jl", ".pl", ".php", ".lua", ".rkt",
+    ".scm", ".lisp", ".sage", ".pas", ".jar",
+})  # fmt: skip
 """Programs, whether or not the assignment allows their language."""
 
 _COPY = re.compile(

@@ -1,0 +1,147 @@
+"""Which of the listed people wrote which submission. A doubtful pair is not made."""
+
+import os
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from grader.intake.listing import Person
+from grader.intake.model import Student
+from grader.intake.names import squash
+from grader.intake.people import Keys, members, name_forms, plain_id
+
+_NUMBERS = ("canvas", "moodle", "sid")
+"""Two people who differ in one of these are not the same, whatever their names."""
+
+
+@dataclass(frozen=True)
+class Pairing:
+    authors: dict[str, list[Person]]
+    """By student id: one person, or a team. No person is in two lists."""
+    possible: dict[str, list[Person]]
+    """By the id of each student who has no authors: who it might be, if anyone."""
+
+
+def pair(students: Sequence[Student], people: Sequence[Person]) -> Pairing:
+    """By id first. A name decides only among those left, and only if it fits one on each side."""
+    index = _Index(people, students)
+    claims = {student.id: index.by_id(student) for student in students}
+    authors = _unrivalled(claims)
+    taken = {person.row for found in claims.values() for person in _everyone(found)}
+    for student in students:
+        if not any(claims[student.id]):
+            claims[student.id] = [
+                [person for person in found if person.row not in taken]
+                for found in index.by_name(student)
+            ]
+    authors |= _unrivalled({s: found for s, found in claims.items() if s not in authors})
+    return Pairing(
+        authors, {s: _everyone(found) for s, found in claims.items() if s not in authors}
+    )
+
+
+def _everyone(claim: list[list[Person]]) -> list[Person]:
+    return list({person.row: person for options in claim for person in options}.values())
+
+
+def _unrivalled(claims: dict[str, list[list[Person]]]) -> dict[str, list[Person]]:
+    """A claim lists, for each author of a submission, the people who fit."""
+    claimants: dict[int, set[str]] = {}
+    for student, claim in claims.items():
+        for person in _everyone(claim):
+            claimants.setdefault(person.row, set()).add(student)
+    return {
+        student: _everyone(claim)
+        for student, claim in claims.items()
+        if any(claim)
+        and all(len(options) <= 1 for options in claim)
+        and all(claimants[person.row] == {student} for person in _everyone(claim))
+    }
+
+
+class _Index:
+    def __init__(self, people: Sequence[Person], students: Sequence[Student]) -> None:
+        self._people: dict[tuple[str, str], list[Person]] = {}
+        for person in people:
+            for handle in _handles(person.keys):
+                self._people.setdefault(handle, []).append(person)
+        # Git clones are called <assignment>-<login>.
+        shared = os.path.commonprefix([student.id for student in students])  # noqa: RUF071
+        self._prefix = re.sub(r"[^-_]*$", "", shared)
+        self._anonymous = len({student.keys.get("download") for student in students}) == 1
+
+    def _find(self, kind: str, values: Iterable[str]) -> list[Person]:
+        return _everyone([self._people.get((kind, value), []) for value in values])
+
+    def _spellings(self, student: Student) -> list[str]:
+        """What the submission is called, if no LMS says whose it is."""
+        if student.keys.keys() & {"download", "username", "email", "sid"}:
+            return [student.keys[key] for key in ("download", "folder") if key in student.keys]
+        name = student.keys.get("folder", student.id)
+        return [name, name.removeprefix(self._prefix)]
+
+    def by_id(self, student: Student) -> list[list[Person]]:
+        spellings = self._spellings(student)
+        if stated := self._find("folder", map(plain_id, [student.id, *spellings])):
+            return [[person] for person in stated]
+        if teammates := self._find("team", map(squash, spellings)):
+            return [[person] for person in teammates]
+        claim = [self._by_keys(keys) for keys in members(student.keys)]
+        if any(claim):
+            return claim
+        found = self._find("any", map(plain_id, spellings))
+        if not found and not student.keys.keys() & {"canvas", "moodle"}:
+            # An id among other words, as in quill_0042. A short number may be anything.
+            words = [word for name in spellings[-1:] for word in re.split(r"[\s_-]+", name)]
+            ids = [word for word in words if len(word) > 3 and not word.isalpha()]
+            found = self._find("any", map(plain_id, ids))
+        return [found]
+
+    def _by_keys(self, keys: Keys) -> list[Person]:
+        for kind in ("canvas", "moodle", "email", "sid", "username", "id"):
+            value = [plain_id(keys[kind])] if kind in keys else []
+            found = self._find(kind, value)
+            if not found and kind not in ("canvas", "moodle"):
+                found = [p for p in self._find("any", value) if not _differ(keys, p.keys)]
+            # These numbers may instead be a Moodle group's, or another kind of id.
+            if kind == "moodle" or (kind == "canvas" and not found):
+                found = found or self._find("id", value)
+                found = [person for person in found if self._may_be_called(person, keys)]
+            if found:
+                return found
+        return []
+
+    def _may_be_called(self, person: Person, keys: Keys) -> bool:
+        called = squash(keys.get("download", ""))
+        words = [squash(word) for word in re.split(r"[\s,]+", person.keys.get("name", ""))]
+        if any(words):
+            return called == "participant" or any(word and word in called for word in words)
+        return self._anonymous or "moodle" not in person.keys
+
+    def by_name(self, student: Student) -> list[list[Person]]:
+        people = members(student.keys)
+        claim = []
+        for keys in people:
+            alone = [student.name, *self._spellings(student)] if len(people) == 1 else []
+            found = self._find("name", map(_plain_name, [keys.get("name", ""), *alone]))
+            claim.append([person for person in found if not _differ(keys, person.keys)])
+        return claim
+
+
+def _plain_name(name: str) -> str:
+    return min(name_forms(name), default="") if re.search(r"[\s,._-]", name) else squash(name)
+
+
+def _handles(keys: Keys) -> set[tuple[str, str]]:
+    found = {
+        (kind, plain_id(value)) for kind, value in keys.items() if kind not in ("name", "team")
+    }
+    ids = [keys.get(kind, "") for kind in ("id", "sid", "username", "email")]
+    found |= {("any", plain_id(value)) for value in (*ids, ids[-1].partition("@")[0])}
+    found |= {("name", form) for form in name_forms(keys.get("name", ""))}
+    found.add(("team", squash(keys.get("team", ""))))
+    return {handle for handle in found if handle[1]}
+
+
+def _differ(one: Keys, other: Keys) -> bool:
+    return any(plain_id(one[k]) != plain_id(other[k]) for k in _NUMBERS if k in one and k in other)

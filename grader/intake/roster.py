@@ -1,0 +1,70 @@
+"""Gives submissions their authors' names and ids, and shows who and what is left over."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from grader.intake.listing import Person, read_listing
+from grader.intake.model import NOTHING, Intake, Student, Submission
+from grader.intake.pairing import pair
+from grader.intake.people import members, slug, team
+
+
+def apply_roster(intake: Intake, roster: Path) -> Intake:
+    """A submission keeps its id, so that a marks sheet outlasts a roster added later."""
+    people = read_listing(roster).people
+    pairing = pair([submission.student for submission in intake.submissions], people)
+    submissions = [
+        replace(each, student=_named(each.student, pairing.authors.get(each.student.id, [])))
+        for each in intake.submissions
+    ]
+    notices = [_unpaired(roster, student, found) for student, found in pairing.possible.items()]
+    involved = {
+        person.row
+        for found in (*pairing.authors.values(), *pairing.possible.values())
+        for person in found
+    }
+    absent = [person for person in people if person.row not in involved]
+    ids = {submission.student.id.casefold() for submission in submissions}
+    for person in absent:
+        student = Student(_free_id(person, ids), person.keys.get("name", ""), person.keys)
+        ids.add(student.id.casefold())
+        submissions.append(Submission(student, {}, (NOTHING,)))
+    if absent:
+        names = "; ".join(person.label for person in absent)
+        notices.append(f"No submission was found for {len(absent)} on the roster: {names}.")
+    submissions.sort(key=lambda submission: submission.student.id.casefold())
+    return Intake(intake.source, tuple(submissions), (*intake.notices, *notices))
+
+
+def _named(student: Student, authors: list[Person]) -> Student:
+    if not authors or len(members(student.keys)) > len(authors):
+        return student  # A team that the download names is kept whole.
+    names = " & ".join(filter(None, (person.keys.get("name") for person in authors)))
+    keys = team([person.keys for person in authors])
+    if len(authors) == 1 and "team" not in keys:
+        keys = {**student.keys, **keys}
+    else:  # The download's number may be the team's, or any one member's.
+        keys |= {key: student.keys[key] for key in ("download",) if key in student.keys}
+    return Student(student.id, names or student.name, keys)
+
+
+def _unpaired(roster: Path, student: str, possible: list[Person]) -> str:
+    rows = " or ".join(f"{person.label} (row {person.row})" for person in possible)
+    doubt = f"may be by {rows}, but the match is not unique" if possible else "matches nobody"
+    return (
+        f"{roster.name}: the submission {student} {doubt}. It was graded. To say whose it is, "
+        f'write {student} in their row, in a column headed "submission".'
+    )
+
+
+def _free_id(person: Person, taken: set[str]) -> str:
+    """If possible, the id that their work will have when it comes."""
+    keys, name = person.keys, person.keys.get("name", "")
+    if "canvas" in keys:
+        wanted = slug("".join(filter(str.isalnum, name)), keys["canvas"])
+    elif "moodle" in keys:
+        wanted = slug(name, keys["moodle"])
+    else:
+        kinds = ("folder", "username", "id", "sid", "email", "name")
+        wanted = slug(next((keys[kind] for kind in kinds if kind in keys), ""))
+    return wanted if wanted and wanted.casefold() not in taken else f"{wanted}-row-{person.row}"
