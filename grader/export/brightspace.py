@@ -1,0 +1,34 @@
+"""A file for Brightspace's Grades > Import. A student with no mark to upload has no row."""
+
+import re
+
+from grader.export.gradebook import Account, factor, find_column, mark_text, ready
+from grader.export.results import Results
+from grader.intake.listing import Listing
+from grader.intake.table import csv_text
+from grader.marks.cells import as_text, read_number
+
+_ITEM = re.compile(r"(?P<title>.*) Points Grade(?: <.*?MaxPoints:(?P<most>[\d.,]+).*| <.*)?")
+
+
+def brightspace_csv(
+    results: Results, gradebook: Listing | None, column: str, scale: bool, account: Account
+) -> str:
+    title, at, most = (column or results.title).removesuffix(" Points Grade"), None, None
+    if gradebook:
+        found = enumerate(map(_ITEM.fullmatch, gradebook.table.headings))
+        if items := {number: item for number, item in found if item}:
+            at = find_column(gradebook, {n: item["title"] for n, item in items.items()}, title)
+            title, most = items[at]["title"], read_number(items[at]["most"] or "")
+    times = factor(results, most, scale)
+    rows = []
+    for person, graded in ready(results, gradebook, account):
+        ids = person.keys.get("sid") or person.keys.get("id"), person.keys.get("username")
+        if any(ids):
+            old = "" if at is None else person.cells[at]
+            mark = account.enter(person, mark_text(graded, times), old)
+            rows.append([*(f"#{text}" if text else "" for text in ids), mark, "#"])
+        else:
+            account.leave(graded.student.id, "has no Org Defined ID or username; add --gradebook")
+    head = ["OrgDefinedId", "Username", as_text(f"{title} Points Grade"), "End-of-Line Indicator"]
+    return csv_text([head, *rows])
