@@ -12,6 +12,7 @@ from grader.assignment.literals import read_literal
 from grader.assignment.model import Case, Group, Position, Text, Value
 from grader.assignment.schema import CaseSpec, ProblemSpec
 from grader.errors import BadInput
+from grader.files import decode
 from grader.program import Input
 from reference.rules import Game, GameError
 
@@ -167,6 +168,6 @@ def answered(case: Case, text: str, spec: ProblemSpec) -> Case:
 
 def _read(path: Path) -> str:
     try:
-        return path.read_text("utf-8-sig")
+        return decode(path.read_bytes(), "strict").replace("\r\n", "\n")
     except (OSError, UnicodeError) as error:
         raise BadInput(f"cannot read {path} as UTF-8 text: {error}") from error

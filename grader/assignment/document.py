@@ -7,6 +7,7 @@ from typing import Any
 import yaml
 
 from grader.errors import BadInput
+from grader.files import decode
 
 Place = tuple[str | int, ...]
 """The keys and indexes that lead from the top of the file to a value."""
@@ -46,7 +47,7 @@ def read_document(path: Path) -> Document:
     try:
         if path.stat().st_size > MAX_BYTES:
             raise BadInput(f"{path}: larger than {MAX_BYTES:,} bytes; keep big cases in a folder")
-        _Reader(document, path.read_text("utf-8-sig")).read()
+        _Reader(document, decode(path.read_bytes(), "strict")).read()
     except OSError as error:
         raise BadInput(f"{path}: {error.strerror}") from error
     except UnicodeError as error:

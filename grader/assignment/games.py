@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from grader.assignment.model import Case, GameChoice, Outcomes, Position
 from grader.errors import BadInput
+from grader.files import decode
 from grader.program import Input
 
 if TYPE_CHECKING:
@@ -21,7 +22,7 @@ def choose_game(
     source = None
     if name.endswith(".py"):
         try:
-            source = (folder / name).read_text("utf-8-sig")
+            source = decode((folder / name).read_bytes(), "strict")
         except (OSError, UnicodeError) as error:
             raise BadInput(f'cannot read the rules in "{name}": {error}') from error
         name = Path(name).name

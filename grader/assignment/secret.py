@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from grader.errors import BadInput
+from grader.files import decode
 
 VARIABLE = "GRADER_SECRET"
 FILE = "grader-secret.txt"
@@ -54,7 +55,7 @@ def write_secret(path: Path) -> None:
 
 
 def _read(path: Path) -> str:
-    text = path.read_text("utf-8-sig", "replace").strip()
+    text = decode(path.read_bytes()).strip()
     if not text:
         raise BadInput(f"{path}: the secret is empty; write any long random text in it")
     return text

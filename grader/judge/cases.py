@@ -74,12 +74,12 @@ def _judge_outcomes(output: str, expected: Outcomes) -> Judgement:
         return _wrong(f"It answers {WORD[cell]}, but the position is {WORD[expected.cells]}.", cell)
 
     table = read_table(output, expected)
-    pairs = zip(table.cells, expected.cells, strict=True)
-    at = next((i for i, (got, want) in enumerate(pairs) if want not in (got, "?")), None)
     if table.count not in (None, len(expected.cells)):
         span = f": {name_cell(expected.low)} to {name_cell(expected.high)}" * bool(expected.cells)
         reason = f"It prints {table.count} winners where {len(expected.cells)} are expected{span}."
-        return _wrong(reason, "" if at is None else table.cells)
+        return _wrong(reason, table.cells)
+    pairs = zip(table.cells, expected.cells, strict=True)
+    at = next((i for i, (got, want) in enumerate(pairs) if want not in (got, "?")), None)
     if at is None:
         return CORRECT
     cell = name_cell(next(islice(expected.positions(), at, None)))

@@ -23,7 +23,7 @@ LOSER = re.compile(r"\b(?:lose[sr]?|losing|lost)\b|\bii?\s?/\s?ii?\b")
 @dataclass(frozen=True)
 class Table:
     cells: str
-    """`W`, `L` or `-` for each position that was asked about."""
+    """`W`, `L` or `-` for each position that was asked about, then any surplus winners."""
     count: int | None = None
     """How many winners a bare table gave. They are lined up from its start."""
 
@@ -40,7 +40,7 @@ def read_table(output: str, expected: Outcomes) -> Table:
     # A title such as `W[1..5] =` is not the label of the first winner in a list.
     if not any(labelled[1:]) and (len(entries) != 1 or not labelled[0]):
         cells = "".join(cell for _, cell in entries)
-        return Table(cells[:size].ljust(size, "-"), len(cells))
+        return Table(cells.ljust(size, "-"), len(cells))
     if not all(labelled):
         raise Unreadable("Some winners have their position beside them, and some do not.")
     given: dict[Position | None, str] = {}

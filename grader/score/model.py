@@ -34,6 +34,8 @@ class Evidence:
     language: str = ""
     trouble: str = ""
     """Why the grader could not decide. For staff only."""
+    alert: str = ""
+    """A fault of the grader's that leaves the verdicts standing. For staff only."""
 
 
 @dataclass(frozen=True)

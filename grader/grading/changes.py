@@ -1,0 +1,124 @@
+"""Whose mark has moved since the last run on this output folder, and why."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import TypeAdapter
+from pydantic_core import to_json
+
+from grader.assignment.model import Assignment, Problem, ProgramProblem
+from grader.files import write_whole
+from grader.grading.store import cases_digest
+from grader.judge.verdict import Verdict
+from grader.score.model import Change, ProblemResult, StudentResult
+
+SHEET = "the marks sheet changed"
+
+
+@dataclass(frozen=True)
+class Mark:
+    """A score, and what it came from."""
+
+    score: float | None
+    causes: Mapping[str, str]
+    """For each thing that could move the score, as a clause: its state."""
+    outcome: str = ""
+
+
+Marks = Mapping[str, Mapping[str, Mark]]
+"""By student and problem."""
+
+
+def marks_of(
+    assignment: Assignment, students: Sequence[StudentResult], keys: Mapping[str, Mapping[str, str]]
+) -> Marks:
+    """`keys` are those of the store, by student and problem."""
+    shared = {problem.id: _settings(problem) for problem in assignment.problems}
+    marks = {}
+    for student in students:
+        own = keys[student.submission.student.id]
+        by_problem = {
+            result.problem.id: Mark(
+                result.score,
+                {
+                    "the submission changed": own.get(result.problem.id, "").partition("-")[0],
+                    **shared[result.problem.id],
+                    SHEET: _entered(result),
+                },
+                _outcome(result),
+            )
+            for result in student.problems
+        }
+        deduction = -(student.deduction.points or 0)
+        by_problem["(deduction)"] = Mark(deduction, {SHEET: str(deduction)})
+        marks[student.submission.student.id] = by_problem
+    return marks
+
+
+def changes_since(path: Path, marks: Marks) -> tuple[Change, ...]:
+    try:
+        before = TypeAdapter(dict[str, dict[str, Mark]]).validate_json(path.read_bytes())
+    except (OSError, ValueError):
+        return ()
+    return tuple(
+        change
+        for student, now in marks.items()
+        if student in before
+        for change in _changes(student, before[student], now)
+    )
+
+
+def remember(path: Path, marks: Marks) -> None:
+    write_whole(path, to_json(marks))
+
+
+def _changes(student: str, before: Mapping[str, Mark], now: Mapping[str, Mark]) -> Iterator[Change]:
+    for problem in {**now, **before}:
+        old, new = before.get(problem), now.get(problem)
+        if old is None or new is None:
+            mark = old or new
+            if mark and mark.score:
+                why = f"the problem was {'removed' if old else 'added'}"
+                scores = (mark.score, 0) if old else (0, mark.score)
+                yield Change(student, problem, *scores, why)
+        elif old.score != new.score:
+            causes = [c for c, state in new.causes.items() if old.causes.get(c) != state]
+            if old.score is None and causes == [SHEET]:
+                continue  # Marking for the first time is not a regrade.
+            why = " and ".join(causes) or "the grader or this machine's set-up changed"
+            if new.outcome != old.outcome:
+                why += f"; it now {new.outcome}"
+            yield Change(student, problem, old.score, new.score, why)
+
+
+def _settings(problem: Problem) -> dict[str, str]:
+    points: object = problem.points
+    if isinstance(problem, ProgramProblem):
+        weights = [group.weight for group in problem.groups if group.name]
+        points = points, weights, sorted(problem.credit.items())
+    changed = {"written": "the rubric changed", "conjecture": "the game changed"}
+    return {
+        changed.get(problem.kind, "the cases or limits changed"): cases_digest(problem),
+        "the points changed": repr(points),
+    }
+
+
+def _entered(result: ProblemResult) -> str:
+    return repr([result.staff.points, *(entry.points for _, entry in result.rubric)])
+
+
+def _outcome(result: ProblemResult) -> str:
+    judgements = result.evidence.judgements
+    failed = [
+        group
+        for group in result.groups
+        if any(judgements[i].verdict is not Verdict.CORRECT for i in group.cases)
+    ]
+    if failed and result.staff.points is None:
+        names = [f'"{group.name}"' for group in failed if group.name]
+        if flat := len(failed) - len(names):
+            names.append(f"{flat} of {len(judgements)} cases")
+        return f"fails {', '.join(names)}"
+    words = {"passed": "passes", "failed": "falls short", "needs_review": "needs review"}
+    return words.get(result.status.value, f"is {result.status.value}")

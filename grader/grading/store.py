@@ -1,0 +1,92 @@
+"""Finished evidence, kept as it comes, under a key made of all that could change it."""
+
+import hashlib
+import sys
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import replace
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+
+from pydantic import TypeAdapter
+from pydantic_core import to_json
+
+from grader.assignment.model import Problem, ProgramProblem
+from grader.files import write_whole
+from grader.grading.tasks import Task
+from grader.languages import Language
+from grader.score.model import Evidence
+
+Toolchain = Callable[[Language, tuple[str, ...]], str]
+
+
+class Store:
+    """Only a cache: whatever is missing or damaged is examined again."""
+
+    def __init__(self, folder: Path, held: Mapping[str, bool], toolchain: Toolchain) -> None:
+        self.folder = folder
+        self.toolchain = cache(toolchain)
+        self.setting = repr((grader_fingerprint(), sys.version, sorted(held.items())))
+        self.problems: dict[str, str] = {}
+        self.format = TypeAdapter(Evidence)
+
+    def key(self, task: Task) -> str:
+        """The part before the dash depends on the student's work alone."""
+        problem, answer = task.problem, task.answer
+        if problem.id not in self.problems:
+            self.problems[problem.id] = cases_digest(problem)
+        work: object = answer
+        tools = None
+        if not isinstance(answer, str):
+            files = {name: hashlib.sha256(data).digest() for name, data in answer.files.items()}
+            work = answer.main, files
+            tools = answer.language, self.toolchain(answer.language, answer.packages)
+        return f"{_digest(work)}-{_digest((self.setting, self.problems[problem.id], tools))}"
+
+    def get(self, key: str) -> Evidence | None:
+        try:
+            return self.format.validate_json((self.folder / key).read_bytes())
+        except (OSError, ValueError):
+            return None
+
+    def put(self, key: str, evidence: Evidence) -> None:
+        """Trouble is not kept: a compiler may be installed, or space freed, by the next run."""
+        if evidence.trouble or evidence.alert:
+            return
+        try:
+            data = to_json(evidence)
+        except ValueError:
+            return  # It holds text that is not Unicode.
+        write_whole(self.folder / key, data)
+
+    def keep_only(self, keys: Collection[str]) -> None:
+        for path in list(self.folder.glob("*")):
+            if path.name not in keys:
+                path.unlink()
+
+
+def cases_digest(problem: Problem) -> str:
+    """Of all in a problem that bears on verdicts. Points and wording do not."""
+    bare = replace(problem, points=0, title="", statement="", names=())
+    if isinstance(bare, ProgramProblem):
+        groups = tuple(replace(group, name="", weight=1) for group in bare.groups)
+        bare = replace(bare, groups=groups, credit={}, solutions=())
+    return _digest(bare)
+
+
+@cache
+def grader_fingerprint() -> str:
+    """Of the grader's own source, so that a fix is never hidden by an old result."""
+    digest = hashlib.sha256()
+    for package in ("grader", "reference"):
+        spec = find_spec(package)
+        assert spec and spec.origin
+        folder = Path(spec.origin).parent
+        for path in sorted(folder.rglob("*.*")):
+            if path.suffix != ".pyc" and path.relative_to(folder).parts[0] != "cases":
+                digest.update(path.read_bytes() if path.is_file() else b"")
+    return digest.hexdigest()
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(ascii(value).encode()).hexdigest()[:32]
