@@ -3,12 +3,16 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from math import isqrt
+from typing import Literal
 
 import numpy as np
 
 from reference.cash import Cash
-from reference.mistakes.mistake import Mistake
+from reference.mistakes.mistake import CRASH, Mistake
 from reference.rules import MAX_CELLS, GameError, Position, show, show_moves
+
+SKIPS = "and skips the cells that the sheet skips"
+OVERRUNS = "crashes wherever the swapped purses fall outside an mI by mII table"
 
 
 @dataclass(frozen=True)
@@ -27,9 +31,14 @@ class Table:
     first_theirs: int = 0
     """Where the loops start. The cells before them stay II."""
     passes: bool = False
+    outside: Literal["fits", "crashes", "loses"] = "fits"
+    """What a look-up does that falls outside a table of just (n, player I's, player II's)."""
+    prints_base: bool = True
 
     def __call__(self, numbers: Position) -> str:
         n, first, second = numbers
+        if self.outside == "crashes" and self._overruns(numbers):
+            return CRASH
         most = first + second if self.opponent_paid else max(first, second)
         if (n + 1) * (most + 1) ** 2 > MAX_CELLS:
             raise GameError(f"{show(numbers)} is too large to try this mistake on")
@@ -54,8 +63,24 @@ class Table:
             if self.passes and i < n:
                 wins[i] |= (mine > 0) & ((theirs >= mine) | (theirs == 0))
             wins[i, :, : self.first_theirs] = False
+            if self.outside == "loses":
+                wins[i] &= (mine <= first) & (theirs <= second)
         cells = np.where(wins[:, : first + 1, : second + 1], b"W", b"L")
+        if not self.prints_base:
+            cells[: self.first_stones] = cells[:, 0] = cells[:, :, : self.first_theirs] = b"-"
         return cells.tobytes().decode()
+
+    def _overruns(self, numbers: Position) -> bool:
+        """The cheapest move leaves the most money, and in the first row it is the only move."""
+        n, first, second = numbers
+        if second < self.first_theirs:
+            return False
+        if self.passes and n > self.first_stones and first > second:
+            return True
+        return n >= self.first_stones and any(
+            stones <= n and price <= first and (second > first or first - price > second)
+            for stones, price in self.moves(n)
+        )
 
 
 def cash_mistakes(game: Cash) -> Iterator[Mistake]:
@@ -127,9 +152,9 @@ def _from_sheet(game: Cash, right: Table) -> Iterator[Mistake]:
         readings.append(("square-moves", f"x² stones for $x, x in {show_moves(game.moves)}", in_m))
     for name, move, table in readings:
         does = f"solves the game in which a move takes {move}"
-        yield Mistake(name, does, table)
-        yield Mistake(name, f"{does}, and skips the cells that the sheet skips", as_printed(table))
-    yield Mistake(
+        yield from _with_side_effects(name, does, table)
+        yield from _with_side_effects(name, f"{does}, {SKIPS}", as_printed(table))
+    yield from _with_side_effects(
         "square-moves",
         "follows the sheet's pseudocode to the letter: x² stones for $x, even for x = 0",
         replace(as_printed(hint), passes=True),
@@ -140,5 +165,27 @@ def _from_sheet(game: Cash, right: Table) -> Iterator[Mistake]:
         ("where player II has no money", replace(right, first_theirs=1)),
     ):
         if game.moves[0] == 1 or table.first_theirs:
-            yield Mistake("skipped-cells", f"plays as if II won every game {cells}", table)
+            does = f"plays as if II won every game {cells}"
+            yield from _with_side_effects("skipped-cells", does, table)
     yield Mistake("free-pass", "lets a player take no stones", replace(right, passes=True))
+    yield Mistake("purse-overrun", f"is right, but {OVERRUNS}", replace(right, outside="crashes"))
+    yield Mistake(
+        "purse-overrun",
+        "plays as if II won wherever the swapped purses fall outside the table",
+        replace(right, outside="loses"),
+    )
+    yield Mistake(
+        "unprinted-base-cases",
+        "leaves out the games with no stones, and those in which player I has no money",
+        replace(right, prints_base=False),
+    )
+
+
+def _with_side_effects(name: str, does: str, table: Table) -> Iterator[Mistake]:
+    """Whoever follows the pseudocode is likely to meet its other errors too."""
+    forms = [(does, table)]
+    if table.first_stones > 1 and table.first_theirs:
+        forms.append((f"{does}; it prints no base case", replace(table, prints_base=False)))
+    for words, form in forms:
+        yield Mistake(name, words, form)
+        yield Mistake(name, f"{words}; it also {OVERRUNS}", replace(form, outside="crashes"))

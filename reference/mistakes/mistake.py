@@ -16,6 +16,7 @@ HINTS = {
     "missing-move": "List a small position's moves by hand, and compare those that you try.",
     "extra-move": "List a small position's moves by hand. Do you try one that is not allowed?",
     "shifted-table": "Which pile size does your first line stand for, and which your last?",
+    "short-table": "Count your lines for a small n. Where does the loop that prints them end?",
     "no-purse-swap": "After a move it is the other player's turn. Whose money comes first then?",
     "overspending": "Can a player make a move that costs more than they have?",
     "last-dollar": "Can a player make a move that costs exactly what they have?",
@@ -29,10 +30,14 @@ SHEET_HINTS = {
     "free-pass": "The sheet's pseudocode lets x be 0. Is taking nothing a move?",
     "skipped-cells": "The sheet's loops start too late. Which cells do they never fill in?",
     "never-stored": "The sheet's pseudocode prints each result. Where do later ones look it up?",
+    "unprinted-base-cases": "The sheet's pseudocode prints no base case. Are they asked for?",
+    "purse-overrun": "The purses swap places after a move. Does each fit in the other's side?",
 }
 """For the mistakes that come of following the sheet's own pseudocode."""
 
 MISTAKE_NAMES = (*HINTS, *SHEET_HINTS)
+
+CRASH = "!"
 
 
 @dataclass(frozen=True)
@@ -41,7 +46,10 @@ class Mistake:
     does: str
     """What ends the sentence `Your program ...`."""
     solve: Callable[[Position], str]
-    """Its answer to an input, like `Game.solve`. Raises `GameError` if the input is too large."""
+    """Its answer to an input, like `Game.solve`, with `-` for a cell left out; or `CRASH`.
+
+    Raises `GameError` if the input is too large.
+    """
     twins: tuple["Mistake", ...] = ()
     """Other slips that give the very same answers, so that no input tells them from this one."""
 

@@ -1,5 +1,6 @@
 """Mistakes in the games with one pile: subtract-a-square and the subtraction games."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from math import isqrt
@@ -55,6 +56,9 @@ def squares_mistakes(game: Squares) -> list[Mistake]:
         Mistake("missing-move", never_one, Table(lambda n: squares(n)[1:], "L", 1)),
         Mistake("missing-move", never_one, Table(lambda n: squares(n)[1:], "LW", 1)),
         Mistake("shifted-table", "prints W[0] to W[n-1]", replace(right, shift=-1)),
+        Mistake("shifted-table", "prints W[0] to W[n]", replace(right, first=0)),
+    ]
+    from_sheet = [
         # What the sheet's pseudocode gives depends on what a cell holds before it is set.
         Mistake(
             "free-pass",
@@ -72,6 +76,10 @@ def squares_mistakes(game: Squares) -> list[Mistake]:
             each(lambda i, n: is_square(i)),
         ),
     ]
+    found += from_sheet
+    found += _without_first(Mistake("unprinted-base-cases", "never prints W[1]", right))
+    for mistake in from_sheet:
+        found += _without_first(replace(mistake, does=f"{mistake.does}, and never prints W[1]"))
     return _distinct(game, found, 60)
 
 
@@ -88,6 +96,7 @@ def subtraction_mistakes(game: Subtraction) -> list[Mistake]:
         for move in reversed(game.moves):
             found.append(with_moves("missing-move", tuple(x for x in game.moves if x != move)))
     found.append(with_moves("extra-move", (*game.moves, game.moves[-1] + 1)))
+    found += _without_first(Mistake("shifted-table", "never prints W[0]", right))
     return _distinct(game, found, min(60 + 20 * game.moves[-1], 20_000))
 
 
@@ -103,6 +112,15 @@ def _slips(right: Table, misere: bool) -> Iterator[Mistake]:
         yield Mistake("wrong-base-case", does, replace(right, base=base))
     yield Mistake("never-whole-pile", NEVER_WHOLE, replace(right, whole_pile=False))
     yield Mistake("shifted-table", "prints W[i+1] where W[i] belongs", replace(right, shift=1))
+    yield Mistake("short-table", "never prints W[n]", lambda n: re.sub(".$", "-", right(n)))
+
+
+def _without_first(mistake: Mistake) -> list[Mistake]:
+    """Where the winners have their positions beside them, and where the rest move up."""
+    return [
+        replace(mistake, solve=lambda n: re.sub("^.", "-", mistake.solve(n))),
+        replace(mistake, solve=lambda n: re.sub("^.(.*)", r"\1-", mistake.solve(n))),
+    ]
 
 
 def _distinct(game: Game, mistakes: Iterable[Mistake], n: int) -> list[Mistake]:

@@ -18,9 +18,9 @@ GAMES = [
     (find_game("misere-subtraction"), [(0,), (30,)]),
     (find_game("misere-subtraction", moves=(2, 3)), [(30,)]),
     (find_game("subtraction", moves=(1, 3)), [(30,)]),
-    (find_game("cash"), [(0, 0, 0), (3, 0, 2), (12, 12, 12)]),
-    (find_game("cash", moves=(1,)), [(12, 12, 12)]),
-    (find_game("cash", moves=(2, 5)), [(12, 12, 12)]),
+    (find_game("cash"), [(0, 0, 0), (3, 0, 2), (6, 2, 5), (12, 12, 12)]),
+    (find_game("cash", moves=(1,)), [(6, 2, 5), (12, 12, 12)]),
+    (find_game("cash", moves=(2, 5)), [(6, 2, 5), (12, 12, 12)]),
     (find_game("own.py", source=OWN), [(n,) for n in range(9)]),
 ]
 
@@ -30,17 +30,16 @@ def answers(game, name, inputs):
 
 
 @pytest.mark.parametrize(("game", "inputs"), GAMES, ids=[game.title for game, _ in GAMES])
-def test_each_mistake_answers_every_cell_and_gets_a_graded_one_wrong(game, inputs):
+def test_each_mistake_gets_a_graded_cell_wrong(game, inputs):
     for mistake in mistakes_of(game):
         assert mistake.name in MISTAKE_NAMES
         assert any(
             given != right and not game.undefined(position)
             for numbers in inputs
             for position, given, right in list(
-                zip(game.asked(numbers), mistake.solve(numbers), game.solve(numbers), strict=True)
+                zip(game.asked(numbers), mistake.solve(numbers), game.solve(numbers), strict=False)
             )
         ), mistake.does
-        assert all(len(mistake.solve(n)) == len(game.solve(n)) for n in inputs)
 
 
 @pytest.mark.parametrize("misere", [True, False])
@@ -93,6 +92,22 @@ def test_cash_mistakes_first_go_wrong_where_they_do_by_hand(name, firsts):
         next(p for p, a, b in zip(game.asked(numbers), cells, right, strict=True) if a != b)
         for (cells,) in answers(game, name, [numbers])
     }
+
+
+@pytest.mark.parametrize("order", [(1, 3, 4), (4, 3, 1)])
+def test_the_overrun_crashes_just_where_a_real_table_does(order):
+    def table(n, first, second):
+        w = dict.fromkeys(product(range(n + 1), range(first + 1), range(second + 1)), "L")
+        try:
+            for i, d, e in w:
+                if any(w[i - x, e, d - x] == "L" for x in order if x <= min(i, d)):
+                    w[i, d, e] = "W"
+        except KeyError:
+            return "!"
+        return "".join(w.values())
+
+    inputs = list(product(range(6), repeat=3))
+    assert [table(*n) for n in inputs] in answers(find_game("cash"), "purse-overrun", inputs)
 
 
 def test_three_piles_cannot_be_too_few():
