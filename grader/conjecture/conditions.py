@@ -1,0 +1,164 @@
+"""What the conditions in a parse tree mean. Where two readings are likely, they have none."""
+
+import re
+from itertools import pairwise
+
+from lark import Token, Tree
+
+from grader.conjecture.formula import Formula, Op, member, negate, op
+from grader.conjecture.numbers import Node, Numbers, Unreadable, apply, split_modulus
+
+NEGATION = re.compile(r"n[o']t|[!/~≠≢∤∉]|<>|\\n", re.IGNORECASE)
+ORDERS = {
+    "<=": r"<=|≤|\\leq?|is at most",
+    ">=": r">=|≥|\\geq?|is at least",
+    "<": r"<|\\lt|is less than",
+    ">": r">|\\gt|is greater than",
+}
+SPAN = re.compile(r" ?(-?[0-9]+)(?: ?\.\. ?(-?[0-9]+))? ?")
+
+
+class Conditions(Numbers):
+    def condition(self, node: Node) -> Formula:
+        match node.data, node.children:
+            case "group", [inner]:
+                return self.condition(inner)
+            case "name", [word] if word.lower() in ("true", "false"):
+                return bool(word.lower() == "true")
+            case "denial", [inner]:
+                return negate(self.condition(inner))
+            case "either" | "both", parts:
+                name = "or" if node.data == "either" else "and"
+                return op(name, *map(self.condition, _share_modulus(parts)))
+            case ("branch", [test, then, otherwise]) | ("python_branch", [then, test, otherwise]):
+                return op("if", *map(self.condition, (test, then, otherwise)))
+            case "order", _:
+                return self._order(node)
+            case "binary", [Tree(data="number") as divisor, "|", right]:
+                return _congruent(node, self.number(right), 0, self.number(divisor))
+            case "binary", [left, sign, right] if _is_condition(node):
+                name = {"|": "or", "&": "and"}.get(sign, "!=")
+                return op(name, self.condition(left), self.condition(right))
+            case _, [_, Token() as relation, *_] if _is_condition(node):
+                claim = self._relation(node)
+                return negate(claim) if NEGATION.search(relation) else claim
+        self.number(node)
+        raise Unreadable(node, "this is a number, and a condition is needed: compare it")
+
+    def _relation(self, node: Node) -> Formula:
+        """What a relation says, leaving aside any negation."""
+        left, relation, right, *rest = node.children
+        if node.data == "equality":
+            return self._equality(left, relation, right, *rest)
+        if node.data == "property" and re.search("integer|whole", right.lower()):
+            top, bottom = self.quotient(left) or (self.number(left), 1)
+            return _congruent(node, top, 0, bottom)
+        number = self.number(left)
+        match node.data:
+            case "divides":
+                return _congruent(node, self.number(right), 0, number)
+            case "multiple":
+                return _congruent(node, number, 0, self.number(right))
+            case "property" if "square" in right.lower():
+                return op("square", number)
+            case "property":
+                return _congruent(node, number, int(right.lower() == "odd"), 2)
+            case "remainder_is":
+                return op("=", apply(node, "mod", number, self.number(*rest)), self.number(right))
+        step, extra, *_ = map(int, [*re.findall("-?[0-9]+", right.replace(" ", "")), 0])
+        if not -step < extra < step or len(set(re.findall(r"(?<![a-z])[ijkmqt]\b", right))) > 1:
+            raise Unreadable(right, "the range of the letter matters here; write it with mod")
+        return _congruent(node, number, extra, step)
+
+    def _equality(
+        self, left: Node, relation: Token, right: Node | Token, modulus: Node | None
+    ) -> Formula:
+        if isinstance(right, Tree) and _is_condition(left) and modulus is None:
+            return op("=", self.condition(left), self.condition(right))
+        number = self.number(left)
+        congruence = relation.type == "CONGRUENT"
+        # `n = 1 mod 4` is a congruence, but `1 = n mod 4` compares two numbers.
+        split = split_modulus(right) if isinstance(right, Tree) and modulus is None else None
+        if split and (congruence or not any(split[0].find_data("name"))):
+            right, modulus = split
+        if modulus is None and congruence and not (isinstance(number, Op) and number.name == "mod"):
+            raise Unreadable(relation, "this congruence has no modulus; add (mod ...)")
+        if isinstance(right, Tree):
+            if modulus is None:
+                return op("=", number, self.number(right))
+            return _congruent(modulus, number, self.number(right), self.number(modulus))
+        spans = _spans(right)
+        if modulus is None:
+            return member(number, spans)
+        divisor = self.number(modulus)
+        if not isinstance(divisor, int) or any(first != last for first, last in spans):
+            raise Unreadable(modulus, "write this as: ... mod ... in {...}")
+        remainder = apply(modulus, "mod", number, divisor)
+        return member(remainder, ((first % divisor,) * 2 for first, _ in spans))
+
+    def _order(self, node: Node) -> Formula:
+        sides, signs = node.children[::2], node.children[1::2]
+        names = [
+            next(name for name in ORDERS if re.fullmatch(ORDERS[name], sign.lower()))
+            for sign in signs
+        ]
+        joined = any(_is_bitwise(side) for side in sides[1:-1])
+        if joined or len({name[0] for name in names}) > 1:
+            raise Unreadable(signs[1], 'join comparisons with "and" or "or"')
+        pairs = pairwise(map(self.number, sides))
+        links = [Op(name, pair) for name, pair in zip(names, pairs, strict=True)]
+        return op("and", *links) if links[1:] else links[0]
+
+
+def _congruent(place: Node, left: Formula, right: Formula, modulus: Formula) -> Formula:
+    if isinstance(left, int):
+        left, right = right, left
+    return op("=", apply(place, "mod", left, modulus), apply(place, "mod", right, modulus))
+
+
+def _is_bitwise(node: Node) -> bool:
+    return node.data == "binary" and node.children[1].type in ("BAR", "XOR", "AMPERSAND")
+
+
+def _is_condition(node: Node) -> bool:
+    if node.data == "group" or _is_bitwise(node):
+        return _is_condition(node.children[0])
+    return node.data in (
+        "either", "both", "denial", "order", "equality", "form", "property", "multiple",
+        "remainder_is", "divides",
+    )  # fmt: skip
+
+
+def _share_modulus(parts: list[Node]) -> list[Node]:
+    """In `n ≡ 0 or n ≡ 2 (mod 4)`, the one modulus serves both."""
+    if parts[-1].data != "equality":
+        return parts
+    subject, last_relation, right, modulus = parts[-1].children
+    if modulus is None and isinstance(right, Tree) and (split := split_modulus(right)):
+        modulus = split[1]
+    shared = []
+    for part in parts:
+        match part.data, part.children:
+            case "equality", [left, relation, Tree(data="number") | Token() as value, None] if (
+                modulus is not None and left == subject
+            ):
+                if relation.type == "CONGRUENT":
+                    part = Tree("equality", [left, relation, value, modulus], part.meta)
+                elif last_relation.type != "CONGRUENT":
+                    raise Unreadable(relation, "the last modulus may or may not apply here too")
+        shared.append(part)
+    return shared
+
+
+def _spans(token: Token) -> list[tuple[int, int]]:
+    if token.type == "LIST":
+        return [(int(digits),) * 2 for digits in re.findall("[0-9]+", token)]
+    spans = []
+    for item in token[1:-1].removesuffix(",").split(","):
+        span = SPAN.fullmatch(item)
+        if not span or int(span[1]) > int(span[2] or span[1]):
+            raise Unreadable(token, "a set must list all its numbers, as in {0, 2, 5..9}")
+        spans.append((int(span[1]), int(span[2] or span[1])))
+    if token[0] + token[-1] not in ("{}", "()", "[]"):
+        raise Unreadable(token, "the brackets of this set do not match")
+    return spans

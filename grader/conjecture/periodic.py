@@ -1,0 +1,84 @@
+"""When a formula in n is seen, from its form alone, to repeat."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+from math import lcm
+
+from grader.conjecture.formula import OPPOSITE, Formula, Op, evaluator, size
+
+MAX_COMPARED = 100_000
+
+
+@dataclass(frozen=True)
+class Repeat:
+    """The value at n + `period` is the value at n, unless a break lies in (n, n + period]."""
+
+    breaks: frozenset[int]
+    period: int
+
+    def stretches(self, start: int = 0) -> Iterator[range]:
+        """The numbers from `start` at which each value of the formula first appears."""
+        edges = [start, *sorted(edge for edge in self.breaks if edge > start)]
+        for first, end in pairwise([*edges, edges[-1] + self.period]):
+            yield range(first, min(end, first + self.period))
+
+    def count(self) -> int:
+        return sum(stretch.stop - stretch.start for stretch in self.stretches())
+
+
+def repeat_of(formula: Formula) -> Repeat | None:
+    """A polynomial repeats modulo m, and n compared with a number changes only at that number.
+
+    Whatever is built from parts that repeat does so too. The period need not be the least.
+    """
+    match formula:
+        case int():
+            return Repeat(frozenset(), 1)
+        case Op("mod", (inner, int(modulus))) if _is_polynomial(inner):
+            return Repeat(frozenset(), modulus)
+        case Op(name, args, members):
+            if name in OPPOSITE and (marks := _marks(args, members)) is not None:
+                return Repeat(frozenset(mark + step for mark in marks for step in (0, 1)), 1)
+            parts = [part for arg in args if (part := repeat_of(arg))]
+            if len(parts) == len(args):
+                breaks = frozenset[int]().union(*(part.breaks for part in parts))
+                return Repeat(breaks, lcm(*(part.period for part in parts)))
+    return None
+
+
+def same_rule(first: Formula, second: Formula, start: int) -> bool:
+    """Whether two conditions are certain to agree for every n from `start`."""
+    if first == second:
+        return True
+    both = Op("=", (first, second))
+    repeat = repeat_of(both)
+    if repeat is None or repeat.count() * size(both) > MAX_COMPARED:
+        return False
+    agree = evaluator(both, ("n",))
+    try:
+        return all(agree((n,)) for stretch in repeat.stretches(start) for n in stretch)
+    except ZeroDivisionError:
+        return False
+
+
+def _marks(sides: tuple[Formula, ...], members: tuple[tuple[int, int], ...]) -> list[int] | None:
+    """If a comparison is of n ± a number with numbers, the n at which it meets them."""
+    numbers = [side for side in sides if isinstance(side, int)]
+    numbers += (end for run in members for end in run)
+    others = [side for side in sides if not isinstance(side, int)]
+    shift = _shift(others[0]) if len(others) == 1 else None
+    return None if shift is None else [number - shift for number in numbers]
+
+
+def _shift(formula: Formula) -> int | None:
+    match formula:
+        case Op("+" | "-" as sign, (inner, int(step))) if (shift := _shift(inner)) is not None:
+            return shift + step if sign == "+" else shift - step
+    return 0 if formula == "n" else None
+
+
+def _is_polynomial(formula: Formula) -> bool:
+    if isinstance(formula, Op):
+        return formula.name in ("+", "-", "*", "**") and all(map(_is_polynomial, formula.args))
+    return formula == "n" or isinstance(formula, int)

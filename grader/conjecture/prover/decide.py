@@ -1,0 +1,175 @@
+"""Proves a rule, finds the least position where it is wrong, or says how far it was checked."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache, lru_cache
+
+from grader.conjecture.finding import Finding, Misreading
+from grader.conjecture.formula import Formula, Position, evaluator, op, size
+from grader.conjecture.outcomes import name_position, no_value, refuted, weigh
+from grader.conjecture.prover import bouton
+from grader.conjecture.prover.induction import broken_step
+from grader.conjecture.prover.known import known_outcome, known_rule
+from grader.conjecture.prover.least import Search, least
+from grader.conjecture.prover.logic import all_of, divides_by_zero
+from grader.conjecture.prover.proofs import proof_steps, scope
+from grader.conjecture.prover.solver import GaveUp, Solver
+from grader.conjecture.prover.strategy import check_strategy
+from grader.conjecture.prover.subject import FIRST_LOOK, Subject, table_of
+from grader.conjecture.read import Conjecture, read_conjecture, unread
+from grader.conjecture.table import extent, first_difference
+from grader.errors import Undecided
+from reference.explain import explain
+from reference.nim import Nim
+from reference.rules import BruteForce
+
+MAX_PLAYED = 3000
+"""The largest sum of a position that brute force is asked about, where there is one number."""
+MAX_PLAYED_JOINTLY = 40
+"""The same, where there are several."""
+
+
+def decide_text(text: str, subjects: Sequence[Subject]) -> Finding:
+    conjecture = read_conjecture(text, subjects[0].variables, subjects[0].start)
+    if isinstance(conjecture, Misreading):
+        return unread(conjecture)
+    return decide_conjecture(conjecture, subjects)
+
+
+def decide_conjecture(conjecture: Conjecture, subjects: Sequence[Subject]) -> Finding:
+    proved: list[tuple[Formula, Subject]] = []
+
+    def decide_for(rule: Formula, game: int) -> Finding:
+        finding = decide(rule, subjects[game])
+        if finding.status == "proved":
+            proved.append((rule, subjects[game]))
+        return finding
+
+    finding = weigh(conjecture.claims, [subject.title for subject in subjects], decide_for)
+    move = conjecture.move
+    if move is None:
+        return finding
+    if isinstance(move, Misreading):
+        return replace(finding, strategy=unread(move, "winning move"))
+    unchecked = Finding("unknown", "The winning move was not checked, as the rule is not proved.")
+    strategies = [check_strategy(move, *pair) for pair in proved] or [unchecked]
+    return replace(finding, strategy=min(strategies, key=lambda it: it.status != "proved"))
+
+
+@lru_cache(maxsize=4096)
+def decide(rule: Formula, subject: Subject) -> Finding:
+    """Whether the player to move wins iff `rule`. Most wrong rules never reach the solver."""
+    if early := _refute_by_table(rule, subject, FIRST_LOOK):
+        return early
+    solver = Solver()
+    try:
+        search = _search(rule, subject, solver)
+    except GaveUp:
+        search = Search()
+    except _NoValue as gap:
+        return no_value(name_position(subject.variables, gap.args[0]))
+    if search.complete and search.found:
+        return _refutation(rule, subject, search.found)
+    if search.complete:
+        summary = f"The rule is proved for {subject.title}, {scope(subject)}."
+        return Finding("proved", summary, steps=proof_steps(subject))
+
+    length = _far(rule, subject)
+    if late := _refute_by_table(rule, subject, length):
+        return late
+    checked = f"It is right at {extent(table_of(subject, length))}."
+    if search.found and (wrong := _wrong_nearby(rule, subject, search.found)):
+        finding = _refutation(rule, subject, wrong)
+        caveat = f"The prover could not tell whether this is the least such position. {checked}"
+        return replace(finding, steps=(*finding.steps, caveat))
+    if search.bits:
+        checked = (
+            f"It is right whenever every number is below 2^{search.bits}, "
+            "which is not a proof for all sizes."
+        )
+    why = " in time" if solver.out_of_time else ""
+    return Finding(
+        "unknown", f"The rule was neither proved nor refuted{why} for {subject.title}. {checked}"
+    )
+
+
+class _NoValue(Exception):
+    """The rule divides by zero at the position that is the argument."""
+
+
+def _search(rule: Formula, subject: Subject, solver: Solver) -> Search:
+    """For the least position at which the rule is wrong."""
+    if isinstance(subject.game, Nim):
+        _prove_bouton(subject.game.misere)
+        truth = known_rule(subject)
+        assert truth is not None
+        wrong = all_of(subject.covered, op("!=", rule, truth))
+    elif subject.moves:
+        wrong = broken_step(rule, subject)
+    else:
+        return Search()
+    gap = least(all_of(subject.covered, divides_by_zero(rule)), subject.variables, solver)
+    if gap.found:
+        raise _NoValue(gap.found)
+    return least(wrong, subject.variables, solver) if gap.complete else Search()
+
+
+@cache
+def _prove_bouton(misere: bool) -> None:
+    if step := bouton.failed_step(misere):
+        raise Undecided(f"the proof of Bouton's rule fails at {step}")
+
+
+def _far(rule: Formula, subject: Subject) -> int:
+    """How many positions to try when there is no proof: about a second's worth."""
+    one_table = subject.game.table and len(subject.variables) == 1
+    for length in (1_000_000, 100_000, 20_000) if one_table else (20_000,):
+        if length * size(rule) <= 10_000_000:
+            return length
+    return FIRST_LOOK
+
+
+def _refute_by_table(rule: Formula, subject: Subject, length: int) -> Finding | None:
+    difference = first_difference(rule, table_of(subject, length))
+    if difference is None:
+        return None
+    position, says_wins = difference
+    if says_wins is None:
+        return no_value(name_position(subject.variables, position))
+    return _refutation(rule, subject, position)
+
+
+def _wrong_nearby(rule: Formula, subject: Subject, position: Position) -> Position | None:
+    """Where an induction step fails, the rule is wrong there or one move further on."""
+    says = evaluator(rule, subject.variables)
+    nearby = subject.game.options(position) if subject.moves else ()
+    for here in filter(subject.covers, [*sorted(nearby, key=sum), position]):
+        if known_outcome(subject, here) not in (None, says(here)):
+            return here
+    return None
+
+
+def _refutation(rule: Formula, subject: Subject, position: Position) -> Finding:
+    """Confirms the counterexample by a method that had no part in finding it."""
+    game, says = subject.game, evaluator(rule, subject.variables)
+    if sum(position) <= (MAX_PLAYED_JOINTLY if position[1:] else MAX_PLAYED):
+        wins, steps = _brute_force(subject).wins(position), explain(game, position)
+    elif (known := known_outcome(subject, position)) is not None:
+        wins = known
+        steps = ("The outcome of so large a position comes from the game's own proved rule.",)
+    else:
+        # The rule is right at every smaller position, so one move's look ahead settles this one.
+        ahead = says if subject.moves else game.wins
+        options = [ahead(q) if subject.covers(q) else game.wins(q) for q in game.options(position)]
+        wins = not all(options) if options else game.wins_at_end(position)
+        steps = (
+            f"{'Some' if wins else 'No'} move from there leaves the opponent a losing position.",
+        )
+    if wins == says(position):
+        raise Undecided(f"the counterexample {position} to a rule could not be confirmed")
+    return replace(refuted(subject.title, subject.variables, position, not wins), steps=steps)
+
+
+@cache
+def _brute_force(subject: Subject) -> BruteForce:
+    return BruteForce(subject.game)

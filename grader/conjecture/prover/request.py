@@ -1,0 +1,54 @@
+"""A rule as it is given on the command line, where text that cannot be read is bad input."""
+
+from dataclasses import replace
+
+from grader.conjecture.finding import Finding, Misreading
+from grader.conjecture.formula import parts_of
+from grader.conjecture.prover.decide import decide_conjecture
+from grader.conjecture.prover.subject import MAX_PILES, Subject, namings, pile_names
+from grader.conjecture.read import Conjecture, read_conjecture, read_move
+from grader.errors import BadInput
+from reference.rules import Game
+
+
+def prove_formula(game: Game, text: str, start: int, strategy: str | None) -> Finding:
+    subject, conjecture = _read(game, text, start)
+    if strategy is not None:
+        move = read_move(strategy, subject.variables)
+        if isinstance(move, Misreading):
+            raise _refusal("strategy", move)
+        conjecture = replace(conjecture, move=move)
+    return decide_conjecture(conjecture, [subject])
+
+
+def usual_subject(game: Game) -> Subject:
+    """Nim has three piles unless the user says otherwise."""
+    return Subject(game, (_namings(game) or [pile_names(3)])[0])
+
+
+def _read(game: Game, text: str, start: int) -> tuple[Subject, Conjecture]:
+    """If the game leaves the number of piles open, the rule's last pile settles it."""
+    misreadings = []
+    for variables in _namings(game) or [pile_names(MAX_PILES), ("n",)]:
+        conjecture = read_conjecture(text, variables, start)
+        if isinstance(conjecture, Misreading):
+            misreadings.append(conjecture)
+            continue
+        if game.arity is None:
+            used = {part for claim in conjecture.claims for part in parts_of(claim.rule)}
+            last = max((i for i, name in enumerate(variables) if name in used), default=2)
+            variables = variables[: last + 1]
+        return Subject(game, variables, start), conjecture
+    raise _refusal("formula", max(misreadings, key=lambda misreading: misreading.column))
+
+
+def _namings(game: Game) -> list[tuple[str, ...]]:
+    if (game.arity or 0) > MAX_PILES:
+        raise BadInput(f"a rule may speak of at most {MAX_PILES} piles")
+    return namings(game)
+
+
+def _refusal(what: str, misreading: Misreading) -> BadInput:
+    line = "".join(letter if letter.isprintable() else " " for letter in misreading.line)
+    place = [f"  {line}", f"  {' ' * misreading.column}^"] if line else []
+    return BadInput(f"the {what} could not be read: {misreading.reason}", *place)

@@ -1,0 +1,73 @@
+"""Compares a rule with outcomes that were worked out beforehand. This refutes, and never proves."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations, count, pairwise
+
+from grader.conjecture.finding import Finding, Misreading
+from grader.conjecture.formula import Formula, Position, evaluator
+from grader.conjecture.outcomes import name_position, no_value, refuted, weigh
+from grader.conjecture.read import read_conjecture, unread
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    """The game in words."""
+    variables: tuple[str, ...]
+    cells: str
+    """For each position in `rising` order: `W`, `L`, or `?` if the rule need not cover it."""
+
+
+def rising(arity: int) -> Iterator[Position]:
+    """Every position, least first: by the sum of its numbers, then lexicographically."""
+    if arity == 1:
+        return zip(count())
+    # Each way to put arity - 1 bars among `total` stones is a position.
+    return (
+        tuple(right - left - 1 for left, right in pairwise((-1, *bars, total + arity - 1)))
+        for total in count()
+        for bars in combinations(range(total + arity - 1), arity - 1)
+    )
+
+
+def check_against_table(text: str, tables: Sequence[Table], start: int) -> Finding:
+    """Refuted if the rule fits none of the tables, and otherwise unknown.
+
+    The text was read and fits a table iff the finding is unknown and has a `reading`.
+    """
+    conjecture = read_conjecture(text, tables[0].variables, start)
+    if isinstance(conjecture, Misreading):
+        return unread(conjecture)
+    titles = [table.title for table in tables]
+    return weigh(conjecture.claims, titles, lambda rule, game: _compare(rule, tables[game]))
+
+
+def first_difference(rule: Formula, table: Table) -> tuple[Position, bool | None] | None:
+    """The least position that the rule gets wrong, and what it says there: None for nothing."""
+    says = evaluator(rule, table.variables)
+    for position, cell in zip(rising(len(table.variables)), table.cells, strict=False):
+        try:
+            if cell != "?" and says(position) != (cell == "W"):
+                return position, cell == "L"
+        except ZeroDivisionError:
+            return position, None
+    return None
+
+
+def extent(table: Table) -> str:
+    """How far a table goes, in words."""
+    positions = zip(rising(len(table.variables)), range(len(table.cells) + 1), strict=False)
+    beyond = max(sum(position) for position, _ in positions)
+    return f"every position with {' + '.join(table.variables)} up to {beyond - 1:,}"
+
+
+def _compare(rule: Formula, table: Table) -> Finding:
+    difference = first_difference(rule, table)
+    if difference is None:
+        summary = f"The rule fits {table.title} at {extent(table)}. That is a check, not a proof."
+        return Finding("unknown", summary)
+    position, says_wins = difference
+    if says_wins is None:
+        return no_value(name_position(table.variables, position))
+    return refuted(table.title, table.variables, position, says_wins)
