@@ -11,6 +11,7 @@ from grader.intake import folders
 from grader.intake.gather import Upload, gather
 from grader.intake.lms import blackboard, brightspace, canvas, gradescope, moodle
 from grader.intake.model import Intake, Student, Submission, Wanted
+from grader.intake.names import CODE, HEADERS, modules_used, split
 from grader.intake.tree import ARCHIVE, Allowance, Folder, OnDisk, Refused, legible, unpack
 
 SYSTEMS = {
@@ -25,7 +26,7 @@ SYSTEMS = {
 def read_class(path: Path, wanted: Sequence[Wanted], scratch: Path) -> Intake:
     """Archives are unpacked under `scratch`. Nothing under `path` is changed."""
     download = _open(_existing(path), path.name, scratch)
-    download = _unwrap(download, wanted, scratch) or download
+    download = _unwrap(download, wanted, scratch, zipped=path.is_file()) or download
     source, uploads = _recognise(download, wanted) or ("", {})
     if not uploads and folders.is_one_student(download, wanted):
         raise BadInput(
@@ -59,7 +60,24 @@ def read_one(path: Path, scratch: Path) -> Submission:
     if place.is_dir():
         return gather([Upload(Student(legible(place.name) or "root"), "", OnDisk(place))], scratch)
     student = Student(ARCHIVE.sub("", name) if ARCHIVE.search(name) else Path(name).stem)
-    return gather([Upload(student, name, place)], scratch)
+    files = {name: place} if ARCHIVE.search(name) else _with_modules(name, place)
+    return gather([Upload(student, name, file) for name, file in files.items()], scratch)
+
+
+def _with_modules(name: str, program: Path) -> dict[str, Path]:
+    """A file, and the neighbours that it needs to run as it does in its own folder."""
+    files = {name: program}
+    beside = {
+        entry: file
+        for entry, file in OnDisk(program.parent).items()
+        if isinstance(file, Path) and split(entry)[1] in CODE | HEADERS
+    }
+    new = dict(files) if split(name)[1] in CODE else {}
+    while new:
+        used = set().union(*(modules_used(entry, file) for entry, file in new.items()))
+        new = {e: file for e, file in beside.items() if split(e)[0] in used and e not in files}
+        files |= new
+    return files
 
 
 def with_distinct_ids(submissions: Sequence[Submission]) -> tuple[Submission, ...]:
@@ -68,7 +86,7 @@ def with_distinct_ids(submissions: Sequence[Submission]) -> tuple[Submission, ..
     distinct = []
     for submission in submissions:
         student = submission.student
-        if counts[student.id.casefold()] > 1 or len(student.id.encode()) > 200:
+        if counts[student.id.casefold()] > 1 or not 0 < len(student.id.encode()) <= 200:
             mark = hashlib.sha256(student.id.encode()).hexdigest()[:6]
             keys = {"folder": student.id, **student.keys}
             student = Student(f"{student.id[:45]}-{mark}", student.name, keys)
@@ -103,7 +121,7 @@ def _recognise(download: Folder, wanted: Sequence[Wanted]) -> tuple[str, dict[st
 
 
 def _unwrap(
-    download: Folder, wanted: Sequence[Wanted], scratch: Path, depth: int = 3
+    download: Folder, wanted: Sequence[Wanted], scratch: Path, zipped: bool = False, depth: int = 3
 ) -> Folder | None:
     """The class inside, if all that the download holds is one folder or archive around it."""
     entries = [entry for entry in download if not folders.is_incidental(entry)]
@@ -117,9 +135,9 @@ def _unwrap(
             return None
     if not isinstance(inner, Mapping):
         return None
-    if _recognise(inner, wanted) or folders.is_class(inner, wanted):
+    if _recognise(inner, wanted) or folders.is_class(inner, wanted, zipped):
         return inner
-    deeper = _unwrap(inner, wanted, scratch, depth - 1)
+    deeper = _unwrap(inner, wanted, scratch, depth=depth - 1)
     if deeper is None and entries[0].lower().endswith("submissions"):
         return inner
     return deeper

@@ -15,9 +15,10 @@ _BESIDE = re.compile(r"(readme|license|index)\b.*|.*\.(ya?ml|csv|json|toml|xlsx|
 
 def read(download: Folder, wanted: Sequence[Wanted]) -> dict[str, Upload]:
     uploads = {}
-    folders = any(isinstance(content, Mapping) for content in download.values())
-    one_file_each = not folders and _asks_for_one_file(wanted)
-    suffixes = CODE.union(DOCUMENTS, *(problem.code for problem in wanted))
+    one_file_each = _asks_for_one_file(wanted)
+    suffixes = CODE.union(*(problem.code for problem in wanted))
+    if not any(isinstance(content, Mapping) for content in download.values()):
+        suffixes |= DOCUMENTS  # Beside folders, a document is more likely the homework sheet.
     for entry, content in download.items():
         stem, suffix = split(entry)
         if isinstance(content, Mapping):
@@ -26,7 +27,7 @@ def read(download: Folder, wanted: Sequence[Wanted]) -> dict[str, Upload]:
             uploads[entry] = _file(ARCHIVE.sub("", entry), entry, content)
         elif is_incidental(entry):
             continue
-        elif one_file_each and suffix in suffixes:
+        elif one_file_each and suffix in suffixes and not named_for(stem, wanted):
             uploads[entry] = _file(stem, entry, content)
         elif isinstance(content, Link):
             uploads[entry] = _file(entry, entry, content)
@@ -60,12 +61,15 @@ def is_one_student(folder: Folder, wanted: Sequence[Wanted]) -> bool:
     return bool(own) and archives < 2 and sum(bool(_answers(o, wanted)) for o in others) < 2
 
 
-def is_class(folder: Folder, wanted: Sequence[Wanted]) -> bool:
-    """Whether a folder that stands alone holds the work of several students."""
+def is_class(folder: Folder, wanted: Sequence[Wanted], zipped: bool) -> bool:
+    """Whether a folder that stands alone holds the work of several students.
+
+    Loose files are one student's, unless the folder is the top of the class's archive.
+    """
     if is_one_student(folder, wanted):
         return False
     uploads = read(folder, wanted).values()
-    if len({upload.student.id for upload in uploads if upload.name}) > 1:
+    if len({u.student.id for u in uploads if ARCHIVE.search(u.name) or (zipped and u.name)}) > 1:
         return True
     answers = [
         problem

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from grader.intake.model import EARLIER, Student, Submission
-from grader.intake.names import CODE, modules_used, spellings, split
-from grader.intake.tree import ARCHIVE, DEEPEST, Allowance, Link, Node, Refused, put, unpack
+from grader.intake.names import CODE, HEADERS, modules_used, spellings, split
+from grader.intake.tree import ARCHIVE, DEEPEST, Allowance, Folder, Link, Node, Refused, put, unpack
 
 NESTED_ARCHIVES = 4
 
@@ -78,7 +78,7 @@ def _open(uploads: Sequence[Upload], scratch: Path, notes: list[str]) -> dict[st
             raise Refused(f"Refused {path or 'the folder'}: {reason}.") from None
         if isinstance(node, Link):
             links[path] = node.target
-        elif isinstance(node, Mapping):
+        elif isinstance(node, Mapping) and not (path and _is_tooling(node)):
             alone = alone and not path and len(node) == 1
             for name, child in node.items():
                 visit(f"{path}/{name}" if path else name, child, archives, alone)
@@ -95,13 +95,18 @@ def _open(uploads: Sequence[Upload], scratch: Path, notes: list[str]) -> dict[st
     return files
 
 
+def _is_tooling(folder: Folder) -> bool:
+    """Whether it is a virtual environment or a build's folder, under whatever name."""
+    return any(name in folder for name in ("pyvenv.cfg", "conda-meta", "CMakeCache.txt"))
+
+
 def _restore_names(files: dict[str, Path], notes: list[str]) -> None:
     """Gives a module its name back: `import game` must work when an LMS has made `game-1.py`."""
     renamed: dict[str, list[str]] = {}
     for path in files:
         stem, suffix = split(path)
         plain = path[: path.rfind("/") + 1] + spellings(stem)[-1] + suffix
-        if suffix in CODE | {".h", ".hpp"} and plain not in files:
+        if suffix in CODE | HEADERS and plain not in files:
             renamed.setdefault(plain, []).append(path)
     if not renamed:
         return

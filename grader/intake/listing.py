@@ -27,6 +27,7 @@ _HEADINGS = {
     "team": "team, team name, group, group name, gruppe, groupe, grupo, gruppo, groep",
     "section": "section",
     "role": "role",
+    "status": "status",
 }
 _KINDS = {squash(name): kind for kind, names in _HEADINGS.items() for name in names.split(",")}
 _PARTICIPANT = re.compile(r"([^\d@]{3,}?)\s*(\d+)")
@@ -39,6 +40,8 @@ class Person:
     row: int
     keys: Keys
     cells: list[str]
+    late: bool = False
+    """Moodle says so in its worksheet, and not in its download."""
 
     @property
     def label(self) -> str:
@@ -70,15 +73,18 @@ def read_listing(path: Path) -> Listing:
                 "Download the file again, and use it without saving it."
             )
         staff = squash(keys.pop("role", "")) in _STAFF
+        late = "moodle" in keys and " late" in keys.get("status", "")
+        keys.pop("status", None)
         if keys and not staff and squash(keys.get("name", "")) not in _NOT_STUDENTS:
-            people.setdefault(frozenset(keys.items()), Person(number, keys, row))
+            people.setdefault(frozenset(keys.items()), Person(number, keys, row, late))
     if not people:
         raise BadInput(f"{path} lists no students.")
     return Listing(path, table, tuple(people.values()))
 
 
 def _known(row: list[str]) -> int:
-    return len({_KINDS.get(squash(cell)) for cell in row} - {None, "section", "role", "team"})
+    kinds = {_KINDS.get(squash(cell)) for cell in row}
+    return len(kinds - {None, "section", "role", "team", "status"})
 
 
 def _kinds(table: Table) -> list[str]:

@@ -12,7 +12,10 @@ from grader.intake.names import CODE, DOCUMENTS, TEXT, squash
 from grader.intake.tree import legible
 
 _SCAFFOLD = re.compile(r"test_.*|.*_tests?|.*[a-z]Tests?|tests|conftest|setup|__init__")
-_BOILERPLATE = {"license", "licence", "requirements", "cmakelists"}
+_LINE_OF_CODE = re.compile(
+    r"(?m)^[ \t]*(def \w+\(|import [\w.]+;?$|#include|public class |print\()"
+)
+_BOILERPLATE = {"makefile", "license", "licence", "requirements", "cmakelists"}
 
 
 @dataclass(frozen=True)
@@ -61,14 +64,20 @@ def _match(
         if problem.id in choices:
             continue
         if problem.document:
-            found = documents or [f for f in files if _holds_proof(f)]
+            found = documents or [f for f in files if _holds_proof(f, wanted)]
             matches[problem.id] = Match(files=_paths(found))
         elif matches[problem.id] == Match():
             doubts = [f for f in files if problem in f.named_for and f.path not in taken]
             if problem.scored:
                 doubts += programs if problem.code else []
                 doubts += [f for f in documents if _may_hold(f, problem)]
+                doubts += [f for f in files if problem.code and _hides_program(f, problem)]
             matches[problem.id] = Match(candidates=_paths(doubts))
+        elif matches[problem.id].files:
+            match = matches[problem.id]
+            if others := _paths([f for f in programs if names.mentions(f.stem, problem)]):
+                note = f"{match.files[0]} was graded, and not {' or '.join(others)}."
+                matches[problem.id] = replace(match, note=note)
     return {problem.id: matches[problem.id] for problem in wanted}
 
 
@@ -140,20 +149,27 @@ def _is_document(file: _File) -> bool:
     return file.suffix in DOCUMENTS and squash(file.stem) not in _BOILERPLATE
 
 
-def _holds_proof(file: _File) -> bool:
-    """Whether a notebook, or the text for another problem, has the written part in it too."""
-    return file.suffix in (".txt", ".md", ".ipynb") and bool(
-        re.search(r"(?i)\b(proof|induction)\b", names.opening(file.content))
-    )
+def _holds_proof(file: _File, wanted: Sequence[Wanted]) -> bool:
+    """Whether the written part is in a file of an unknown kind, or inside another answer."""
+    if any(problem.document and names.mentions(file.stem, problem) for problem in wanted):
+        return True
+    readable = file.suffix in CODE | TEXT and squash(file.stem) not in _BOILERPLATE
+    return readable and bool(re.search(r"(?i)\b(proof|induction)\b", names.opening(file.content)))
 
 
 def _may_hold(document: _File, problem: Wanted) -> bool:
     if document.stem == TYPED or names.mentions(document.stem, problem):
         return True
-    if problem.text:
-        return squash(document.stem) != "readme"
-    code = r"(?m)^[ \t]*(def \w+\(|import [\w.]+;?$|#include|public class |print\()"
-    return document.suffix in TEXT and bool(re.search(code, names.opening(document.content)))
+    return problem.text and squash(document.stem) != "readme"
+
+
+def _hides_program(file: _File, problem: Wanted) -> bool:
+    """Whether it is code saved as text, or another problem's program that answers this one too."""
+    if file.suffix in problem.code:
+        own = re.findall(r"(?m)^def (\w+)\(", names.opening(file.content))
+        return squash(problem.id) in map(squash, own)
+    readable = file.suffix in TEXT and squash(file.stem) not in {"readme", *_BOILERPLATE}
+    return readable and bool(_LINE_OF_CODE.search(names.opening(file.content)))
 
 
 def _chosen(files: list[_File], problem: Wanted, choice: str) -> Match:

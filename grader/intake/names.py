@@ -19,6 +19,7 @@ CODE = frozenset({
     ".scm", ".lisp", ".sage", ".pas", ".jar",
 })  # fmt: skip
 """Programs, whether or not the assignment allows their language."""
+HEADERS = frozenset({".h", ".hpp"})
 
 _COPY = re.compile(
     r"^copy of |( ?\(\d+\)|[- ]\d{1,2}|-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}"

@@ -13,10 +13,11 @@ def apply_roster(intake: Intake, roster: Path) -> Intake:
     """A submission keeps its id, so that a marks sheet outlasts a roster added later."""
     people = read_listing(roster).people
     pairing = pair([submission.student for submission in intake.submissions], people)
-    submissions = [
-        replace(each, student=_named(each.student, pairing.authors.get(each.student.id, [])))
-        for each in intake.submissions
-    ]
+    submissions = []
+    for each in intake.submissions:
+        authors = pairing.authors.get(each.student.id, [])
+        late = each.late or any(person.late for person in authors)
+        submissions.append(replace(each, student=_named(each.student, authors), late=late))
     notices = [_unpaired(roster, student, found) for student, found in pairing.possible.items()]
     involved = {
         person.row

@@ -15,7 +15,7 @@ from typing import IO, TypeAlias, TypeVar
 
 MB = 2**20
 DEEPEST = 30
-ARCHIVE = re.compile(r"\.(zip|tar|tgz|tar\.(gz|bz2|xz)|rar|7z)$", re.IGNORECASE)
+ARCHIVE = re.compile(r"\.(zip|tar|tgz|(tar\.)?(gz|bz2|xz|zst)|rar|7z)$", re.IGNORECASE)
 _LITTER = re.compile(
     r"[.].*|~\$.*|.*~|#.*#|__MACOSX|__pycache__|node_modules|venv|site-packages"
     r"|Thumbs\.db|desktop\.ini|Icon\r",
@@ -140,7 +140,9 @@ def _members(archive: Path) -> Iterator[tuple[str, _Opener | Node]]:
     import tarfile
     import zipfile
 
-    if not tarfile.is_tarfile(archive):
+    with archive.open("rb") as file:  # A block of zeros would pass for an empty tar.
+        zeroed = not any(file.read(512))
+    if zeroed or not tarfile.is_tarfile(archive):
         with zipfile.ZipFile(archive) as zipped:
             for info in zipped.infolist():
                 name = info.filename
