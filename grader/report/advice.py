@@ -8,8 +8,8 @@ from typing import Literal
 from grader.conjecture.finding import Finding
 from grader.diagnose.model import Counterexample, Crash
 from grader.judge.verdict import Verdict
-from grader.report.cases import CaseRow, FailedCase
-from grader.report.text import clip, count, number, one_line, printable
+from grader.report.cases import CaseRow, FailedCase, excerpt
+from grader.report.text import clip, count, number, one_line, printable, some
 from grader.report.visible import VisibleProblem, VisibleStudent
 from grader.score.model import Status
 
@@ -73,10 +73,13 @@ def first_to_fix(student: VisibleStudent) -> VisibleProblem | None:
 
     def urgency(problem: VisibleProblem) -> tuple[bool, bool, bool, float]:
         lost = problem.points - (problem.score or 0)
-        return lost > 0, problem.kind != "written", problem.status is Status.FAILED, lost
+        return lost > 0, problem.kind != "written", problem.status is not Status.MISSING, lost
 
-    faulty = [p for p in student.problems if p.status in (Status.FAILED, Status.MISSING)]
-    return max(faulty, key=urgency, default=None)
+    def faulty(problem: VisibleProblem) -> bool:
+        misread = problem.score is None and bool(problem.finding and problem.finding.misreading)
+        return misread or problem.status in (Status.FAILED, Status.MISSING)
+
+    return max(filter(faulty, student.problems), key=urgency, default=None)
 
 
 def tally(verdicts: Iterable[Verdict]) -> str:
@@ -133,11 +136,10 @@ def _out_of(score: float | None, points: float) -> str:
 
 
 def _remarks(problem: VisibleProblem) -> Iterator[Remark]:
-    if problem.status is Status.NEEDS_REVIEW:
-        yield Remark("sentence", "A TA has to look at this before it gets a mark.")
-        if problem.candidates:
-            files = ", ".join(problem.candidates)
-            yield Remark("sentence", f"It is not clear which file answers it: {files}.")
+    if problem.candidates:
+        yield Remark("sentence", f"The answer may be in {some(list(problem.candidates), 8)}.")
+    elif problem.status is Status.NEEDS_REVIEW and not problem.finding:
+        yield Remark("sentence", "This has no mark until a TA has looked at it.")
     if problem.status is Status.MISSING:
         yield Remark("sentence", _missing(problem))
     elif problem.finding:
@@ -176,11 +178,13 @@ def _finding(finding: Finding) -> Iterator[Remark]:
 def _program(problem: VisibleProblem) -> Iterator[Remark]:
     found, failed = problem.diagnosis, problem.failures.shortest
     if found.counterexample:
-        yield from _counterexample(found.counterexample)
+        yield from _counterexample(found.counterexample, failed)
     elif problem.has(Verdict.COMPILE_ERROR):
         yield Remark("sentence", "Your program does not compile, so no case was run.")
         if failed and not found.crash:
             yield Remark("code", failed[0].errors or failed[0].reason, "Error")
+    elif failed and problem.by_hand:
+        yield Remark("sentence", f"Your table is not right. {failed[0].reason}")
     elif failed:
         yield from _case(failed[0], found.crash)
     elif problem.status is not Status.NEEDS_REVIEW:
@@ -197,11 +201,15 @@ def _program(problem: VisibleProblem) -> Iterator[Remark]:
         yield Remark("code", found.counterexample.command, "See it yourself")
 
 
-def _counterexample(example: Counterexample) -> Iterator[Remark]:
+def _counterexample(example: Counterexample, failed: Iterable[FailedCase]) -> Iterator[Remark]:
     yield Remark("sentence", example.summary)
     yield from (Remark("step", step) for step in example.why)
-    if example.verdict is Verdict.UNREADABLE:
-        yield Remark("code", clip(example.output, 2000), "Your output")
+    if not example.position:  # Not a game, so there is only the case to show.
+        given = excerpt(example.input)
+        yield Remark("code", given, "Input")
+        yield Remark("code", next((c.expected for c in failed if c.input == given), ""), "Expected")
+    if not example.why:
+        yield Remark("code", excerpt(example.output), "Your output")
     if example.smallest:
         yield Remark("sentence", f"The smallest input that goes wrong is {example.input.strip()}.")
 

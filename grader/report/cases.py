@@ -57,9 +57,13 @@ def judged_cases(result: ProblemResult) -> Iterator[tuple[Case, Judgement]]:
 
 def case_rows(result: ProblemResult) -> tuple[CaseRow, ...]:
     judged = list(judged_cases(result))
-    groups = result.groups if judged else ()
-    if result.evidence.by_hand:
-        groups = (GroupResult("Your table", result.score or 0, result.problem.points, range(1)),)
+    if not judged:
+        return ()
+    groups = result.groups
+    if result.evidence.by_hand or not groups:
+        name = "Your table" if result.evidence.by_hand else "All cases"
+        points, verdicts = result.problem.points, tuple(j.verdict for _, j in judged)
+        return (CaseRow(name, False, False, result.score or 0, points, verdicts),)
     # A named group has a row of its own. Flat cases share one with their like.
     rows: dict[tuple[int | None, bool], list[GroupResult]] = {}
     for place, group in enumerate(groups):
@@ -84,13 +88,14 @@ def failures(result: ProblemResult, *, hidden: bool) -> Failures:
         for number, (case, judgement) in enumerate(judged_cases(result), 1)
         if judgement.verdict not in NO_FAULT and case.hidden == hidden
     ]
-    failed.sort(key=lambda each: len(each[1].input.text))
+    # Grading keeps the output of only some failures.
+    failed.sort(key=lambda each: (not (each[2].output or each[2].errors), len(each[1].input.text)))
     return Failures(len(failed), tuple(_failed_case(*each) for each in failed[:MOST_FAILURES]))
 
 
 def short_answer(expected: Expected) -> str:
     if not isinstance(expected, Outcomes):
-        return _short(expected_text(expected))
+        return excerpt(expected_text(expected))
     gap, most = (" ", TABLE_CELLS) if len(expected.high) == 1 else ("\n", CASE_LINES // 2)
     rest = [f"… ({len(expected.cells):,} in all)"] if len(expected.cells) > most else []
     return gap.join([*islice(answer_lines(expected), most), *rest])
@@ -100,13 +105,13 @@ def _failed_case(number: int, case: Case, judgement: Judgement) -> FailedCase:
     return FailedCase(
         number=number,
         verdict=judgement.verdict,
-        input=_short(case.input.text),
+        input=excerpt(case.input.text),
         expected=short_answer(case.expected),
-        reason=_short(judgement.reason),
-        output=_short(judgement.output),
-        errors=_short(judgement.errors),
+        reason=excerpt(judgement.reason),
+        output=excerpt(judgement.output),
+        errors=excerpt(judgement.errors),
     )
 
 
-def _short(text: str) -> str:
+def excerpt(text: str) -> str:
     return clip(text, CASE_TEXT, CASE_LINES)

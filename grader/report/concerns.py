@@ -81,7 +81,8 @@ def _about(result: ProblemResult) -> Iterator[tuple[Topic, str, str]]:
     entries = [result.staff, *(entry for _, entry in result.rubric)]
     said = " ".join(result.alerts)
     said = " ".join([said, *(e.fault for e in entries if e.fault not in said)]).strip()
-    if result.status is Status.NEEDS_REVIEW:
+    stale = any(entry.stale for entry in entries)
+    if result.status is Status.NEEDS_REVIEW and (said or not stale):
         unsaid = [name for name in result.match.candidates if name not in said]
         reasons = (
             said,
@@ -92,7 +93,7 @@ def _about(result: ProblemResult) -> Iterator[tuple[Topic, str, str]]:
         yield Topic.REVIEW, text, clip(evidence.source, 300, 6) if evidence.finding else ""
     elif said:
         yield Topic.ALERT, said, ""
-    if any(entry.stale for entry in entries):
+    if stale:
         yield Topic.STALE, "The points were entered for earlier work.", ""
     if result.staff.points is not None:
         return  # The TA has looked, and decided.

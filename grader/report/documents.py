@@ -9,7 +9,7 @@ from html.parser import HTMLParser
 from pathlib import Path, PurePosixPath
 from typing import Literal
 
-from grader.files import write_whole
+from grader.files import decode, write_whole
 from grader.report.stamps import digest
 
 MOST_TEXT = 100_000
@@ -44,7 +44,7 @@ def copy_document(name: str, source: Path, folder: Path) -> Document:
         document = Document(name, stem + suffix, "picture")
     elif suffix in DOWNLOADS:
         document = Document(name, stem + suffix, "download")
-    elif "\0" in (text := data[:MOST_TEXT].decode("utf-8-sig", "replace")):
+    elif "\0" in (text := decode(data[:MOST_TEXT])):
         document = Document(name, stem + (".txt" if suffix == ".txt" else ".bin"), "download")
     else:
         text = _words(text) if suffix in (".html", ".htm") else text

@@ -53,8 +53,6 @@ def write_reports(result: ClassResult, out: Path) -> None:
 def check_folder(out: Path) -> None:
     """Refuses a folder whose `index.html` or `grades.csv` is somebody else's."""
     index, results = out / "index.html", out / "results.json"
-    if out.exists() and not out.is_dir():
-        raise BadInput(f"{out}: this is a file; --out takes a folder")
     if results.is_file():
         with results.open("rb") as file:
             if file.read(len(RESULTS_START)) == RESULTS_START:

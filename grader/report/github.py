@@ -4,7 +4,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from grader.assignment.model import Assignment
 from grader.report import advice
@@ -47,18 +47,13 @@ def report_to_github(students: Sequence[StudentResult], assignment: Assignment) 
 
 
 def _place(problem: VisibleProblem, result: StudentResult, workspace: Path) -> dict[str, str]:
-    files, crash = result.submission.files, problem.diagnosis.crash
-    if not problem.files:
-        return {}
-    name, line = problem.files[0], None
-    if crash:
-        beside = str(PurePosixPath(name).parent / crash.file)
-        name = next((key for key in (beside, crash.file) if key in files), name)
-        # A notebook's lines are those of its joined cells, not of the file.
-        line = None if name.lower().endswith(".ipynb") else crash.line
+    files = result.submission.files
+    name, line = problem.fails_at or (next(iter(problem.files), ""), 1)
+    if name.lower().endswith(".ipynb"):
+        line = 1  # A notebook's lines are those of its joined cells, not of the file.
     if name not in files or not (path := files[name].resolve()).is_relative_to(workspace):
         return {}  # Unpacked from an archive: the repository has no such file.
-    return {"file": path.relative_to(workspace).as_posix(), "line": str(line or 1)}
+    return {"file": path.relative_to(workspace).as_posix(), "line": str(line)}
 
 
 def _command(severity: str, properties: dict[str, str], message: str) -> str:

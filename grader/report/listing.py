@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import groupby
 from operator import itemgetter
-from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
 
 from grader.report.visible import VisibleProblem
@@ -45,7 +44,8 @@ def listing(problem: VisibleProblem) -> Listing:
     # Highlighting costs more than all the rest of a page, so it is kept for code to be fixed.
     plain = problem.status is Status.PASSED or len(text) > MOST_HIGHLIGHTED
     lines = _lines(text, "" if plain else problem.language)
-    return Listing(lines, _failing_line(problem), max(len(rows) - MOST_LINES, 0))
+    file, line = problem.fails_at or ("", None)
+    return Listing(lines, line if file in problem.files else None, max(len(rows) - MOST_LINES, 0))
 
 
 @lru_cache(maxsize=32)  # A student's page and their staff page show the same listings.
@@ -58,15 +58,6 @@ def _lines(text: str, language: str) -> list[Line]:
         lines[-1].append((style, first))
         lines += ([(style, part)] for part in rest)
     return lines
-
-
-def _failing_line(problem: VisibleProblem) -> int | None:
-    """The line of the problem's own file that failed. None if the fault is in a neighbour."""
-    crash = problem.diagnosis.crash
-    if not crash:
-        return None
-    own = {PurePosixPath(name).name for name in problem.files}
-    return crash.line if not crash.file or PurePosixPath(crash.file).name in own else None
 
 
 @cache

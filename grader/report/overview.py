@@ -75,6 +75,10 @@ class Overview:
     faults: list[SharedFault]
     hard_cases: list[HardCase]
 
+    @property
+    def students(self) -> dict[str, Student]:
+        return {row.student.id: row.student for row in self.rows}
+
 
 def overview(result: ClassResult) -> Overview:
     problems = result.assignment.problems
@@ -130,7 +134,7 @@ def _faults(problem: str, answers: list[tuple[Student, ProblemResult]]) -> Itera
             key = title = found.mistake.name
             description = found.mistake.hint
         elif wrong := verdicts.count(Verdict.WRONG_ANSWER):
-            key = tuple((j.verdict, j.cells or j.output) for j in judgements)
+            key = tuple((j.verdict, j.cells or (j.reason, j.output)) for j in judgements)
             title = "The same wrong answers"
             description = f"Wrong on {wrong} of {len(judgements)} cases. {found.pattern}".strip()
         elif found.crash and Verdict.CRASHED in verdicts:

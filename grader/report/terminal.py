@@ -78,9 +78,7 @@ def say(console: Console, text: str, style: str = "", indent: int = 0) -> None:
 def _brief(problem: VisibleProblem, explained: bool) -> Iterator[str]:
     settled = problem.status in (Status.PASSED, Status.UNMARKED)
     if not explained and (not settled or problem.kind in ("note", "conjecture")):
-        said = advice.remarks(problem)
-        shown = 2 if problem.status is Status.NEEDS_REVIEW else 1
-        yield from (remark.text for remark in said[:shown] if remark.role == "sentence")
+        yield from (r.text for r in advice.remarks(problem)[:1] if r.role == "sentence")
         if mistake := problem.diagnosis.mistake:
             yield f"The mistake: {mistake.name}."
     yield from advice.side_notes(problem)
@@ -109,7 +107,7 @@ def _explain(problem: VisibleProblem, console: Console) -> None:
 def _moved(change: Change) -> str:
     before, after = ("no mark" if x is None else number(x) for x in (change.before, change.after))
     by = f" ({moved})" if (moved := difference(change.before, change.after)) else ""
-    return f"{change.student}, {change.problem}: {before} to {after}{by}. {change.why}"
+    return f"{change.student}, {change.problem}: {before} to {after}{by}: {change.why}"
 
 
 def _list(console: Console, heading: str, lines: list[str]) -> None:

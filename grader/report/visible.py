@@ -5,6 +5,7 @@ by name, so whatever is added to a result stays with the staff until it is liste
 """
 
 from dataclasses import dataclass
+from pathlib import PurePosixPath
 
 from grader.assignment.model import WrittenProblem
 from grader.conjecture.finding import Finding
@@ -41,6 +42,7 @@ class VisibleProblem:
     set_by_staff: bool
     rubric: tuple[RubricLine, ...]
     """Only the items that a TA has marked: a rubric says what the answer is."""
+    by_hand: bool
     rows: tuple[CaseRow, ...]
     failures: Failures
     """Public cases only."""
@@ -48,6 +50,8 @@ class VisibleProblem:
     finding: Finding | None
     source: str
     language: str
+    fails_at: tuple[str, int] | None
+    """The file, by the name that it was handed in under, and the line."""
 
     def has(self, verdict: Verdict) -> bool:
         return any(verdict in row.verdicts for row in self.rows)
@@ -110,14 +114,16 @@ def visible_problem(result: ProblemResult) -> VisibleProblem:
         candidates=result.match.candidates,
         notes=tuple(note for note in dict.fromkeys((result.match.note, *result.notes)) if note),
         comment=result.staff.comment,
-        set_by_staff=result.staff.points is not None,
+        set_by_staff=result.staff.points is not None and result.score is not None,
         rubric=tuple(marked),
+        by_hand=evidence.by_hand,
         rows=case_rows(result),
         failures=failures(result, hidden=False),
         diagnosis=evidence.diagnosis,
         finding=evidence.finding,
         source=evidence.source,
         language=evidence.language,
+        fails_at=_fails_at(result),
     )
 
 
@@ -129,3 +135,13 @@ def whole_rubric(result: ProblemResult) -> list[RubricLine]:
         for item in items
         for entry in [entries.get(item, Entry())]
     ]
+
+
+def _fails_at(result: ProblemResult) -> tuple[str, int] | None:
+    crash, match = result.evidence.diagnosis.crash, result.match
+    if not (crash and crash.line and match.files):
+        return None
+    own = PurePosixPath(match.files[0])
+    run_as = own.stem.removesuffix(match.suffix) + match.suffix  # squares.py for squares.py.txt
+    file = own if crash.file in ("", own.name, run_as) else own.parent / crash.file
+    return str(file), crash.line
