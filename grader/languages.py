@@ -5,10 +5,76 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Language:
+    """In a command, `{main}` is the file to run, `{sources}` is that file and any that it needs,
+    `{class}` is Java's main class, and `{memory_mb}` is the limit.
+    """
+
     name: str
     suffixes: tuple[str, ...]
     run: tuple[str, ...]
     compile: tuple[str, ...] = ()
+    empty: str | None = None
+    """A program that does nothing. If it fails, the toolchain is at fault and no student is."""
+    out_of_memory: str = ""
+    """A pattern for what a program prints when it is refused memory."""
+    spare_mb: int = 0
+    """Memory that the language's own machinery may use beyond the limit."""
+    reads: tuple[str, ...] = ()
+    """Folders that the toolchain needs, besides the system's and those beside its programs."""
+
+    def __post_init__(self) -> None:
+        if not self.run or not self.suffixes:
+            raise ValueError('a language needs "suffixes" and "run"')
+        if not all(suffix.startswith(".") and suffix == suffix.lower() for suffix in self.suffixes):
+            raise ValueError('write each suffix in lower case with its dot, like ".rb"')
+
+    @property
+    def is_python(self) -> bool:
+        return self.run == PYTHON
 
 
-LANGUAGES: tuple[Language, ...] = (Language("python", (".py",), ("{python}", "{main}")),)
+PYTHON = ("{python}", "{main}")
+_REFUSED = r"^[\w.]*MemoryError\b"
+_JVM = ("-XX:+UseSerialGC", "-XX:-UsePerfData", "-XX:ActiveProcessorCount=1")
+_C_MAIN = "int main(void) { return 0; }"
+
+LANGUAGES = (
+    Language("python", (".py",), PYTHON, out_of_memory=_REFUSED),
+    Language("notebook", (".ipynb",), PYTHON, out_of_memory=_REFUSED),
+    Language(
+        "c",
+        (".c",),
+        run=("./a.out",),
+        compile=("gcc", "-std=gnu17", "-O2", "-w", "{sources}", "-lm", "-o", "a.out"),
+        empty=_C_MAIN,
+    ),
+    Language(
+        "c++",
+        (".cpp", ".cc", ".cxx", ".c++"),
+        run=("./a.out",),
+        compile=("g++", "-std=gnu++20", "-O2", "-w", "{sources}", "-o", "a.out"),
+        empty=_C_MAIN,
+        out_of_memory="std::bad_alloc",
+    ),
+    Language(
+        "java",
+        (".java",),
+        run=("java", *_JVM, "-Xss100m", "-Xmx{memory_mb}m", "-cp", ".", "{class}"),
+        compile=(
+            *("javac", *(f"-J{flag}" for flag in (*_JVM, "-XX:TieredStopAtLevel=1", "-Xmx1g"))),
+            *("-encoding", "UTF-8", "-proc:none", "-nowarn", "-d", ".", "{sources}"),
+        ),
+        empty="class Empty { public static void main(String[] arguments) {} }",
+        out_of_memory=r"java\.lang\.OutOfMemoryError",
+        spare_mb=256,
+    ),
+    Language(
+        "javascript",
+        (".js", ".mjs", ".cjs"),
+        run=("node", "--stack-size=100000", "--max-old-space-size={memory_mb}", "{main}"),
+        compile=("node", "--check", "{main}"),
+        empty="",
+        out_of_memory="heap out of memory|Array buffer allocation failed",
+        spare_mb=64,
+    ),
+)

@@ -13,9 +13,12 @@ class Limits:
     cpu: float = 2.0
     """Seconds of processor time. This is the limit that is judged."""
     wall: float = 10.0
-    """Seconds on the clock, which stop a program that waits without computing."""
+    """Seconds on the clock, less any spent in the queue for a processor."""
     memory_mb: int = 512
     output_kb: int = 1024
+    scratch_mb: int = 64
+    processes: int = 128
+    """Threads count as well."""
 
 
 @dataclass(frozen=True)

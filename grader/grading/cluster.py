@@ -16,7 +16,8 @@ from grader.grading.pool import Keyed
 from grader.grading.store import grader_fingerprint
 from grader.grading.tasks import Task
 from grader.languages import Language
-from grader.run.confinement import UNCONFINED, Confinement, prove_confinement
+from grader.run.confinement import prove_confinement, require_safety
+from grader.run.layers import Confinement
 from grader.run.toolchain import toolchain_id
 from grader.score.model import Evidence
 
@@ -109,11 +110,9 @@ def _prove(fingerprint: str, unconfined: bool) -> Confinement:
         raise Undecided("it has another version of game-grader; install the same one")
     with _proving:
         confinement = _own_confinement()
-    if confinement.safe:
-        return confinement
-    if unconfined:
-        return UNCONFINED
-    raise Undecided(confinement.explanation)
+    if not unconfined:
+        require_safety(confinement)
+    return confinement
 
 
 @cache

@@ -14,7 +14,7 @@ from grader.grading.trial import run_cases
 from grader.judge.cases import judge_run
 from grader.judge.verdict import Judgement, Verdict
 from grader.program import Program
-from grader.run.confinement import Confinement
+from grader.run.layers import Confinement
 from grader.run.outcome import CompileError, Ending, Run
 from grader.run.sandbox import Sandbox
 from grader.run.source import source_text

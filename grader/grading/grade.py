@@ -10,7 +10,7 @@ from typing import Protocol
 from filelock import FileLock, Timeout
 
 from grader.assignment.model import Assignment
-from grader.errors import BadInput, Undecided
+from grader.errors import BadInput
 from grader.grading import changes
 from grader.grading.cluster import Cluster, connect
 from grader.grading.pool import Keyed, Pool
@@ -23,7 +23,7 @@ from grader.marks.model import Work
 from grader.marks.place import sheet_path
 from grader.marks.sheet import read_choices, update_sheet
 from grader.report.folder import write_reports
-from grader.run.confinement import UNCONFINED, prove_confinement
+from grader.run.confinement import prove_confinement, require_safety
 from grader.score.model import ClassResult, Evidence
 from grader.score.student import score_student
 
@@ -132,11 +132,9 @@ def _sole_use(state: Path, watcher: Watcher) -> Iterator[Path]:
 
 def _local_workers(private: Sequence[Path], options: Options) -> Pool:
     confinement = prove_confinement(private)
-    if confinement.safe:
-        return Pool(confinement, options.jobs)
-    if options.unconfined:
-        return Pool(UNCONFINED, options.jobs)
-    raise Undecided(confinement.explanation)
+    if not options.unconfined:
+        require_safety(confinement)
+    return Pool(confinement, options.jobs)
 
 
 def _examine_all(

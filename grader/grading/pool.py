@@ -14,7 +14,7 @@ from sys import platform
 from grader.grading.examine import examine, troubled
 from grader.grading.tasks import Task
 from grader.languages import Language
-from grader.run.confinement import Confinement
+from grader.run.layers import Confinement
 from grader.run.toolchain import toolchain_id
 from grader.score.model import Evidence
 

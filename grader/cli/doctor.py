@@ -1,0 +1,35 @@
+"""`grader doctor`"""
+
+import platform
+
+import typer
+from rich.console import Console
+
+from grader.errors import Undecided
+from grader.languages import LANGUAGES
+from grader.report.terminal import say
+from grader.run.confinement import ANSWERS, prove_confinement
+from grader.run.sandbox import try_toolchain
+from grader.run.toolchain import tools_of
+
+
+def doctor() -> None:
+    """Show what this machine can run and confine."""
+    console, confinement = Console(), prove_confinement(())
+    say(console, f"Python {platform.python_version()} on {platform.platform(terse=True)}")
+    say(console, f"Confinement: {', '.join(confinement.layers) or 'none'}", "bold")
+    for guarantee, held in confinement.held.items():
+        say(console, f"{'yes' if held else 'NO ':3}  {guarantee}", "" if held else "red", 2)
+    for refusal in confinement.refusals:
+        say(console, f"Not available: {refusal}", "dim", 2)
+    say(console, "Languages", "bold")
+    for language in LANGUAGES:
+        try:
+            found = ", ".join(tools_of(language))
+            try_toolchain(language, confinement.layers, ())
+            say(console, f"yes  {language.name}: {found}", indent=2)
+        except Undecided as error:
+            say(console, f"NO   {language.name}: {error}", "yellow", 2)
+    if not confinement.held[ANSWERS]:
+        say(console, "check works here. grade will stop, unless it is given --unconfined.", "red")
+        raise typer.Exit(1)

@@ -1,0 +1,224 @@
+"""The grader's end of a fork server: the back end on Linux and macOS."""
+
+import marshal
+import os
+import select
+import signal
+import socket
+import struct
+import subprocess
+import tempfile
+import time
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from sys import platform
+
+import psutil
+
+from grader.errors import Undecided
+from grader.program import Limits
+from grader.run.inside.plan import EXECUTE, FORK, LOAD, REPLY, REQUEST
+from grader.run.inside.supervisor import remove
+from grader.run.job import KEPT_ERRORS, Capture, Interrupted, Job
+from grader.run.outcome import Ending
+from grader.run.toolchain import INTERPRETER
+from grader.run.watch import MB, Breach, Watch
+
+START = (
+    "import sys; sys.path[0] = sys.argv[1]; import inside.supervisor, inside.server, {}; "
+    "del sys.path[0]; inside.supervisor.main(sys.argv[2], *map(int, sys.argv[3:]))"
+).format("inside.linux" if platform == "linux" else "os")
+PATIENCE = 120
+"""Seconds for a server to start or to end, on however busy a machine."""
+
+
+class ForkServer:
+    def __init__(self, job: Job) -> None:
+        self.job = job
+        self.supervisor: subprocess.Popen[bytes] | None = None
+        self.server = 0
+        self.loaded = False
+
+    def load(self, limits: Limits) -> Capture:
+        capture = self._ask(LOAD, b"", limits)
+        self.loaded = not capture.status and not capture.breach
+        return capture
+
+    def run(self, given: bytes, limits: Limits, call: bool, max_steps: int, fork: bool) -> Capture:
+        if fork and not self.loaded:
+            self.load(Limits(cpu=PATIENCE, wall=PATIENCE, memory_mb=limits.memory_mb + 2048))
+        return self._ask(FORK if fork else EXECUTE, given, limits, call, max_steps)
+
+    def stop(self) -> None:
+        if not (supervisor := self.supervisor):
+            return
+        self.supervisor, self.loaded = None, False
+        if not {"seccomp", "namespaces"} & set(self.job.layers):
+            # Nothing kept these from leaving their process group.
+            with suppress(psutil.Error):
+                for process in psutil.Process(supervisor.pid).children(recursive=True):
+                    with suppress(psutil.Error):
+                        process.kill()
+        with self.channel, self.lifeline, suppress(OSError):
+            self.lifeline.sendall(b"!")
+            while self.lifeline.recv(4):
+                pass
+        if supervisor.wait() and self.server:
+            with suppress(OSError):
+                os.killpg(self.server, signal.SIGKILL)
+
+    def _start(self) -> None:
+        job = self.job
+        if os.path.exists(job.scratch):
+            remove(job.scratch)
+        os.mkdir(job.scratch)
+        with ExitStack() as stack:
+            self.channel, channel = socket.socketpair()
+            self.lifeline, lifeline = socket.socketpair()
+            passed = [stack.enter_context(end).fileno() for end in (channel, lifeline)]
+            arguments = [str(Path(__file__).parent), job.folder, *map(str, passed)]
+            passed += self._write_plan(stack)
+            log = stack.enter_context(open(_file_of(b""), "rb"))
+            self.server = 0
+            self.supervisor = subprocess.Popen(
+                [INTERPRETER, "-S", "-c", START, *arguments],
+                # The interpreter makes its streams to suit these, and a case's are of their kinds.
+                stdin=log,
+                stdout=subprocess.PIPE,
+                stderr=log,
+                cwd="/",
+                env=job.environment(),
+                pass_fds=passed,
+                start_new_session=True,
+                umask=0o022,
+            )
+            assert self.supervisor.stdout
+            self.supervisor.stdout.close()
+            channel.close()
+            lifeline.close()
+            self.lifeline.settimeout(PATIENCE)
+            self.channel.settimeout(PATIENCE)
+            with suppress(OSError):
+                self.server = int.from_bytes(self.lifeline.recv(4), "little")
+                if self.channel.recv(1):
+                    self.channel.settimeout(None)
+                    return
+            self.stop()
+            log.seek(0)
+            last_line = log.read().decode(errors="replace").strip().rpartition("\n")[2]
+            raise Interrupted(f"The sandbox did not start. {last_line}")
+
+    def _write_plan(self, stack: ExitStack) -> list[int]:
+        """Gives the descriptors that the plan refers to."""
+        job, limits = self.job, self.job.limits
+        own = [f"{job.folder}/{name}" for name in ("program", "support", "packages")]
+        descriptors: list[int] = []
+        wrapper: tuple[str, ...] = ()
+        if "landlock" in job.layers:
+            from grader.run.landlock import make_ruleset
+
+            try:
+                descriptors.append(make_ruleset(job.policy, job.folder))
+            except OSError as error:
+                raise Undecided(str(error)) from error
+            stack.callback(os.close, descriptors[0])
+        if "seatbelt" in job.layers:
+            from grader.run import seatbelt
+
+            wrapper = seatbelt.wrapper(job.policy, job.folder)
+        plan = {
+            "layers": job.layers,
+            "readable": (*job.policy.readable, *own),
+            "hidden": job.policy.hidden,
+            "ruleset": descriptors[0] if descriptors else -1,
+            "wrapper": wrapper,
+            "keeps_scratch": job.keeps_scratch,
+            "command": job.command,
+            "main": job.main,
+            "cpu": limits.cpu,
+            "memory_mb": limits.memory_mb,
+            "scratch_mb": limits.scratch_mb,
+            "processes": limits.processes,
+        }
+        Path(job.folder, "plan").write_bytes(marshal.dumps(plan))
+        return descriptors
+
+    def _ask(
+        self, action: int, given: bytes, limits: Limits, call: bool = False, max_steps: int = 0
+    ) -> Capture:
+        if not self.supervisor:
+            self._start()
+        capture, dirty = Capture(), True
+        held = [_file_of(given)]
+        try:
+            outputs = {}
+            for output in (capture.stdout, capture.stderr, capture.notes):
+                held += os.pipe()
+                outputs[held[-2]] = output
+            if "user" in self.job.layers:
+                for end in held[2:5:2]:
+                    os.fchmod(end, 0o666)  # So that another user can open /dev/stdout.
+            request = struct.pack(REQUEST, action, call, max_steps)
+            socket.send_fds(self.channel, [request], held[::2])
+            dirty = self._collect(capture, outputs, limits, loading=action == LOAD)
+        except ConnectionError as error:
+            raise Interrupted("The process that runs the cases was killed.") from error
+        finally:
+            if dirty:
+                self.stop()
+            for descriptor in held:
+                os.close(descriptor)
+        return capture
+
+    def _collect(
+        self, capture: Capture, outputs: dict[int, bytearray], limits: Limits, loading: bool
+    ) -> bool:
+        """Reads until the case ends or breaks a limit. Gives whether the server is spent."""
+        capped = "namespaces" in self.job.layers and not self.job.keeps_scratch
+        watch = Watch(limits, None if capped else self.job.scratch)
+        poll = select.poll()
+        for descriptor in (*outputs, self.channel.fileno()):
+            poll.register(descriptor, select.POLLIN)
+        while True:
+            ready = [each for each, _ in poll.poll(max(0, watch.due - time.monotonic()) * 1000)]
+            for descriptor in outputs.keys() & ready:
+                outputs[descriptor] += os.read(descriptor, 65536)
+            if len(capture.stderr) > 3 * KEPT_ERRORS:
+                capture.stderr[KEPT_ERRORS:-KEPT_ERRORS] = b"\n...\n"
+            if max(len(capture.stdout), len(capture.notes) // 2) > limits.output_kb * 1024:
+                capture.breach = Breach(Ending.OUTPUT_LIMIT)
+            elif ready == [self.channel.fileno()] and not poll.poll(0)[1:]:
+                break
+            elif time.monotonic() >= watch.due:
+                capture.breach = watch.look(self._processes(loading))
+            if capture.breach:
+                capture.cpu = watch.cpu
+                return True
+        if not (reply := self.channel.recv(struct.calcsize(REPLY))):
+            raise ConnectionError
+        status, cpu, capture.peak_memory, dirty = struct.unpack(REPLY, reply)
+        capture.status, capture.cpu = os.waitstatus_to_exitcode(status), max(cpu, watch.cpu)
+        # Only Linux hands the server a case's orphans.
+        return bool(dirty or (platform != "linux" and self._processes(with_server=False)))
+
+    def _processes(self, with_server: bool) -> list[psutil.Process]:
+        found = []
+        for pid in psutil.pids():
+            try:
+                if os.getpgid(pid) == self.server and (with_server or pid != self.server):
+                    found.append(psutil.Process(pid))
+            except (OSError, psutil.Error):
+                continue
+        return found
+
+
+def _file_of(data: bytes) -> int:
+    """A descriptor of a nameless file, at its start."""
+    if platform == "linux":
+        descriptor = os.memfd_create("input")
+    else:
+        descriptor, path = tempfile.mkstemp()
+        Path(path).unlink()
+    for start in range(0, len(data), MB):
+        os.pwrite(descriptor, data[start : start + MB], start)
+    return descriptor

@@ -1,0 +1,74 @@
+"""What a back end is asked to run, and what it saw."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from grader.program import Limits
+from grader.run.policy import Policy
+from grader.run.watch import Breach
+
+KEPT_ERRORS = 32 * 1024
+"""Bytes from each end of standard error, which has no limit: it is where debugging belongs."""
+
+
+@dataclass(frozen=True)
+class Job:
+    folder: str
+    """It holds `program`, `support` and `packages`; a back end makes `scratch` beside them."""
+    command: tuple[str, ...]
+    main: str
+    """The file to run, if it is Python."""
+    limits: Limits
+    policy: Policy
+    layers: tuple[str, ...]
+    keeps_scratch: bool = False
+
+    @property
+    def scratch(self) -> str:
+        return os.path.join(self.folder, "scratch")
+
+    def environment(self) -> Mapping[str, str]:
+        """Nothing of the grader's own but what a program cannot start without."""
+        inherited = ("LD_LIBRARY_PATH", "SYSTEMROOT", "PATHEXT")
+        tools = [os.path.dirname(self.command[0])] * os.path.isabs(self.command[0])
+        return {
+            **{name: os.environ[name] for name in inherited if name in os.environ},
+            **dict.fromkeys(("HOME", "TMPDIR", "TEMP", "TMP"), self.scratch),
+            "PATH": os.pathsep.join([*tools, "/usr/local/bin", "/usr/bin", "/bin"]),
+            "USER": "student",
+            "LC_ALL": "C.UTF-8",
+            "PYTHONUTF8": "1",
+            "PYTHONHASHSEED": "0",
+            "PYTHONNOUSERSITE": "1",
+            "OMP_NUM_THREADS": "1",
+            "OPENSSL_CONF": os.devnull,
+        }
+
+
+@dataclass
+class Capture:
+    stdout: bytearray = field(default_factory=bytearray)
+    stderr: bytearray = field(default_factory=bytearray)
+    notes: bytearray = field(default_factory=bytearray)
+    status: int = 0
+    """The exit status, or minus the signal."""
+    cpu: float = 0
+    peak_memory: int = 0
+    breach: Breach | None = None
+
+
+class Interrupted(Exception):
+    """Something other than the case's limits ended it, so it may be tried again."""
+
+
+class Backend(Protocol):
+    def load(self, limits: Limits) -> Capture:
+        """Compiles a Python program."""
+
+    def run(self, given: bytes, limits: Limits, call: bool, max_steps: int, fork: bool) -> Capture:
+        """Runs the job's command, or with `fork` may take a quicker way to the same result."""
+
+    def stop(self) -> None:
+        """Ends every process. The next run starts afresh."""

@@ -1,0 +1,37 @@
+"""The means of confinement that a machine may have, and what was found to hold with them."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from sys import platform
+
+VARIABLE = "GRADER_WITHOUT"
+"""Names layers to do without, to see how another machine would behave."""
+
+
+@dataclass(frozen=True)
+class Confinement:
+    layers: tuple[str, ...]
+    private: tuple[str, ...] = ()
+    """Paths that stay unreadable even if they lie in a folder of the system's."""
+    held: Mapping[str, bool] = field(default_factory=dict)
+    """Each guarantee that was tried, and whether it held."""
+    exposed: tuple[str, ...] = ()
+    """The private paths that a program could read."""
+    refusals: tuple[str, ...] = ()
+    """Why each stronger set of layers could not be used."""
+
+
+def candidates() -> list[tuple[str, ...]]:
+    """Sets of layers, strongest first. The last is empty."""
+    sets: list[tuple[str, ...]] = []
+    if platform == "darwin":
+        sets = [("seatbelt",)]
+    elif platform == "linux":
+        users = [("user",), ()] if os.geteuid() == 0 else [()]
+        sets = [(*user, files, "seccomp") for files in ("namespaces", "landlock") for user in users]
+        sets += [(*user, "namespaces") for user in users]
+        if os.geteuid() == 0:
+            sets += [("user", "seccomp"), ("user",)]
+    without = set(os.environ.get(VARIABLE, "").replace(",", " ").split())
+    return [*(layers for layers in sets if without.isdisjoint(layers)), ()]

@@ -1,0 +1,22 @@
+"""Turns a policy into a command line for macOS's `sandbox-exec`."""
+
+import os
+from pathlib import Path
+
+from grader.run.policy import Policy
+from grader.run.toolchain import INTERPRETER
+
+HERE = Path(__file__).parent
+
+
+def wrapper(policy: Policy, folder: str) -> tuple[str, ...]:
+    """Paths are passed as parameters, so none needs quoting."""
+    rules = dict.fromkeys((*policy.readable, INTERPRETER, str(HERE), folder), "allow file-read*")
+    rules |= dict.fromkeys(policy.hidden, "deny file-read*")
+    rules[f"{folder}/scratch"] = "allow file-read* file-write*"
+    # Sorted, a path comes after those above it, so the nearest rule wins.
+    ordered = sorted((os.path.realpath(path), rule) for path, rule in rules.items())
+    lines = [f'({rule} (subpath (param "P{i}")))' for i, (_, rule) in enumerate(ordered)]
+    profile = "\n".join([(HERE / "seatbelt.sb").read_text(encoding="utf-8"), *lines])
+    parameters = (f"-DP{i}={path}" for i, (path, _) in enumerate(ordered))
+    return ("/usr/bin/sandbox-exec", "-p", profile, *parameters)
