@@ -6,7 +6,7 @@ from itertools import pairwise
 from lark import Token, Tree
 
 from grader.conjecture.formula import Formula, Op, member, negate, op
-from grader.conjecture.numbers import Node, Numbers, Unreadable, apply, split_modulus
+from grader.conjecture.numbers import Node, Numbers, Unreadable, apply, children, split_modulus
 
 NEGATION = re.compile(r"n[o']t|[!/~≠≢∤∉]|<>|\\n", re.IGNORECASE)
 ORDERS = {
@@ -20,7 +20,7 @@ SPAN = re.compile(r" ?(-?[0-9]+)(?: ?\.\. ?(-?[0-9]+))? ?")
 
 class Conditions(Numbers):
     def condition(self, node: Node) -> Formula:
-        match node.data, node.children:
+        match node.data, children(node):
             case "group", [inner]:
                 return self.condition(inner)
             case "name", [word] if word.lower() in ("true", "false"):
@@ -47,7 +47,7 @@ class Conditions(Numbers):
 
     def _relation(self, node: Node) -> Formula:
         """What a relation says, leaving aside any negation."""
-        left, relation, right, *rest = node.children
+        left, relation, right, *rest = children(node)
         if node.data == "equality":
             return self._equality(left, relation, right, *rest)
         if node.data == "property" and re.search("integer|whole", right.lower()):
@@ -97,7 +97,7 @@ class Conditions(Numbers):
         return member(remainder, ((first % divisor,) * 2 for first, _ in spans))
 
     def _order(self, node: Node) -> Formula:
-        sides, signs = node.children[::2], node.children[1::2]
+        sides, signs = children(node)[::2], children(node)[1::2]
         names = [
             next(name for name in ORDERS if re.fullmatch(ORDERS[name], sign.lower()))
             for sign in signs
@@ -117,12 +117,12 @@ def _congruent(place: Node, left: Formula, right: Formula, modulus: Formula) -> 
 
 
 def _is_bitwise(node: Node) -> bool:
-    return node.data == "binary" and node.children[1].type in ("BAR", "XOR", "AMPERSAND")
+    return node.data == "binary" and children(node)[1].type in ("BAR", "XOR", "AMPERSAND")
 
 
 def _is_condition(node: Node) -> bool:
     if node.data == "group" or _is_bitwise(node):
-        return _is_condition(node.children[0])
+        return _is_condition(children(node)[0])
     return node.data in (
         "either", "both", "denial", "order", "equality", "form", "property", "multiple",
         "remainder_is", "divides",
@@ -133,12 +133,12 @@ def _share_modulus(parts: list[Node]) -> list[Node]:
     """In `n ≡ 0 or n ≡ 2 (mod 4)`, the one modulus serves both."""
     if parts[-1].data != "equality":
         return parts
-    subject, last_relation, right, modulus = parts[-1].children
+    subject, last_relation, right, modulus = children(parts[-1])
     if modulus is None and isinstance(right, Tree) and (split := split_modulus(right)):
         modulus = split[1]
     shared = []
     for part in parts:
-        match part.data, part.children:
+        match part.data, children(part):
             case "equality", [left, relation, Tree(data="number") | Token() as value, None] if (
                 modulus is not None and left == subject
             ):

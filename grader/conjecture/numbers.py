@@ -19,6 +19,11 @@ SPELLINGS = {"%": "mod", "div": "//", "^": "xor", "⊕": "xor", r"\oplus": "xor"
 SPELLINGS |= dict.fromkeys(["×", "·", "⋅", r"\cdot", r"\times"], "*")
 
 
+def children(node: Node) -> list[Any]:
+    """Tokens or nodes, as the rule that made the node has them."""
+    return node.children
+
+
 class Unreadable(Exception):
     def __init__(self, place: int | Token | Node, reason: str) -> None:
         super().__init__(reason)
@@ -38,7 +43,7 @@ class Numbers(ABC):
     def number(self, node: Node) -> Formula:
         if split := split_modulus(node):
             return apply(node, "mod", *map(self.number, split))
-        match node.data, node.children:
+        match node.data, children(node):
             case "number", [digits]:
                 return _literal(digits)
             case "name", [word]:
@@ -63,7 +68,7 @@ class Numbers(ABC):
 
     def quotient(self, node: Node) -> tuple[Formula, Formula] | None:
         """The top and bottom of an exact division."""
-        match node.data, node.children:
+        match node.data, children(node):
             case "group", [inner]:
                 return self.quotient(inner)
             case ("fraction", [top, bottom]) | ("binary", [top, "/", bottom]):
@@ -125,7 +130,7 @@ def _literal(token: Token) -> Formula:
 
 def split_modulus(node: Node) -> tuple[Node, Node] | None:
     """The two sides of the word `mod`. In `n - 1 mod 4` the first is all of `n - 1`."""
-    match node.data, node.children:
+    match node.data, children(node):
         case "mod", [left, right]:
             return left, right
         case "binary", [left, "+" | "-" as sign, Tree(data="mod", children=[last, modulus])]:

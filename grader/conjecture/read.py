@@ -112,7 +112,8 @@ class _Reader:
             raise Unreadable(0, 'no rule was found; write "PI wins iff" and a formula')
         named = list(dict.fromkeys(s.moves for s in self.statements if s.moves))
         claims = []
-        for moves in named or [self.moves]:
+        games: Sequence[str | None] = named
+        for moves in games or [self.moves]:
             first, *others = about = [s for s in self.statements if s.moves in (moves, None)]
             for other in others:
                 if not same_rule(first.rule, other.rule, self.start):

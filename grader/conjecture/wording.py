@@ -15,7 +15,8 @@ LABEL = _pattern(
     r"|(?:(?:problem|question|exercise|q) ?[0-9]{1,2}\b|[0-9]{1,2}[):])[ :.-]*"
     r"|(?:my |the |final )?(?P<heading>conjecture|claim|answer|theorem|rule|solution)\b"
     r"(?: is)?(?: that)?[ :,-]*"
-    r"|(?:i|we) (?:conjecture|claim|think|believe)(?: that)?:? |(?:so|thus|hence|therefore),? ){0,8}"
+    r"|(?:i|we) (?:conjecture|claim|think|believe)(?: that)?:? "
+    r"|(?:so|thus|hence|therefore),? ){0,8}"
 )
 MOVES = _pattern(r"\{ ?([0-9]{1,9}(?: ?, ?[0-9]{1,9}){0,99}) ?(, ?)?\}")
 _FROM = (
@@ -28,7 +29,8 @@ _SETTING = (
     r"(?:(?:(?:the|a|of|in|on|at|for|from|with|where|using|assuming|all|any|every|this|nim|game"
     r"|mis(?:[eè]| e)re|subtraction|cash|squares|play|version|set|moves?|allowed|stones|coins|pile"
     r"|starting|starts|position|n|m|when(?= m ?=| the game| there are)|there are)\b"
-    rf"|(?<=for ){_FROM}|(?<=all ){_FROM}|(?<=every ){_FROM}|\{{[0-9, ]{{1,400}}\}}|[=,:()]) ?){{0,24}}"
+    rf"|(?<=for ){_FROM}|(?<=all ){_FROM}|(?<=every ){_FROM}"
+    r"|\{[0-9, ]{1,400}\}|[=,:()]) ?){0,24}"
 )
 SETTING = _pattern(_SETTING)
 _OUTCOME = (
@@ -59,7 +61,8 @@ RANGE = _pattern(rf"(?=for|where|assuming|given){_FROM}")
 
 PROOF = _pattern(
     r"\W*(?:proof|pf|base cases?|basis|by (?:strong )?induction|induct\w+|because|since|reason\w*"
-    r"|(?:my|the) proof|explanation|justification|(?:i|we) (?:will |now )?(?:prove|show|proceed|use (?:\w+ )?induc))"
+    r"|(?:my|the) proof|explanation|justification"
+    r"|(?:i|we) (?:will |now )?(?:prove|show|proceed|use (?:\w+ )?induc))"
 )
 MOVE = _pattern(
     r"(?P<label>(?:the |my |a )?(?:winning )?(?:strategy|move)\b(?: is)?(?: to)?[ :=-]*)?"
@@ -93,7 +96,8 @@ EXAMPLES = _pattern(rf"n (?:is not|is|=|!=|≠) {_LISTED},? ?(?:\.\.\.?|…|etc)
 IFF_WORD = _pattern(rf"(?<![a-z])(?:{IFF})")
 RETRACTION = _pattern(
     r"\b(?:except\w*|exclud\w+|unless|apart|opposite|revers\w+|swap\w*|flip\w*|negat\w+|other way"
-    r"|vice versa|actually|wrong|false|fails?|ignore|correction|normal|not (?:true|the case|hold))\b"
+    r"|vice versa|actually|wrong|false|fails?|ignore|correction|normal"
+    r"|not (?:true|the case|hold))\b"
 )
 HEDGE = _pattern(r"\b(?:but|however|not|never|only|also|too|as well|instead|provided)\b|n't\b")
 """These words can change a rule only in a sentence that has some mathematics."""

@@ -43,7 +43,8 @@ def diagnose(
         return Diagnosis(growth=growth)
     budget = run_budget(program, len(problem.cases), heavy=starts_heavy(growth))
     found = _investigate(problem.game, program, Record.of(problem.cases, judgements), ask, budget)
-    return replace(found, growth=growth)
+    gives_up = found.mistake and found.mistake.name == "constant"
+    return replace(found, growth=None if gives_up else growth)
 
 
 def diagnose_table(

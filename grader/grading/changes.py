@@ -80,8 +80,8 @@ def _changes(student: str, before: Mapping[str, Mark], now: Mapping[str, Mark]) 
             mark = old or new
             if mark and mark.score:
                 why = f"the problem was {'removed' if old else 'added'}"
-                scores = (mark.score, 0) if old else (0, mark.score)
-                yield Change(student, problem, *scores, why)
+                was, is_now = (mark.score, 0.0) if old else (0.0, mark.score)
+                yield Change(student, problem, was, is_now, why)
         elif old.score != new.score:
             causes = [c for c, state in new.causes.items() if old.causes.get(c) != state]
             if old.score is None and causes == [SHEET]:

@@ -72,7 +72,7 @@ class Direct:
         try:
             while not capture.breach and stdout.stat().st_size <= 2 * limits.output_kb * 1024:
                 with suppress(subprocess.TimeoutExpired, psutil.TimeoutExpired):
-                    capture.status = int(process.wait(INTERVAL))
+                    capture.status = int(process.wait(INTERVAL) or 0)
                     break
                 with suppress(psutil.Error):
                     seen.update(process.children(recursive=True))

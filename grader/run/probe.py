@@ -3,12 +3,11 @@
 It reads a request as a Python literal, and prints the names of the attempts that succeeded.
 """
 
+import _socket
+import _thread
 import os
 import sys
 import time
-
-import _socket
-import _thread
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

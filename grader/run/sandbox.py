@@ -36,7 +36,7 @@ KILLED = -9
 
 
 class Sandbox:
-    """Entering it compiles the program, and raises CompileError, or Undecided if the fault is ours."""
+    """Entering it compiles the program. That may raise CompileError, or else Undecided."""
 
     def __init__(self, program: Program, limits: Limits, confinement: Confinement) -> None:
         self.program, self.language, self.confinement = program, program.language, confinement
@@ -119,7 +119,7 @@ class Sandbox:
             self.backend.stop()
             if not capture.status or sources is lists[-1]:
                 break
-            if not NEEDS_MORE_FILES.search(decode(capture.stderr + capture.stdout)):
+            if not NEEDS_MORE_FILES.search(decode(bytes(capture.stderr + capture.stdout))):
                 break
         self._refuse_failure(capture)
         remove(f"{self.folder}/program")
@@ -235,9 +235,10 @@ def try_toolchain(language: Language, layers: tuple[str, ...], private: tuple[st
         return
     name = f"Empty{language.suffixes[0]}"
     program = Program(replace(language, empty=None), name, {name: f"{language.empty}\n".encode()})
+    limits = replace(COMPILING, memory_mb=256)
     try:
-        with Sandbox(program, replace(COMPILING, memory_mb=256), Confinement(layers, private)) as box:
-            run = box.run(Input(""))
+        with Sandbox(program, limits, Confinement(layers, private)) as sandbox:
+            run = sandbox.run(Input(""))
         fault = "" if run.ending is Ending.FINISHED else f"{run.cause} {run.stderr}{run.stdout}"
     except CompileError as error:
         fault = str(error)

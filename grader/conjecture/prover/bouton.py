@@ -74,7 +74,7 @@ def _bit_steps() -> Iterator[Step]:
 
 
 def _one_more_bit(formula: Formula) -> Formula:
-    """Puts 2a + i for a, and so on. By definition (2a + i) xor (2b + j) = 2(a xor b) + (i xor j)."""
+    """Puts 2a + i for a, and so on: (2a + i) xor (2b + j) is 2(a xor b) + (i xor j)."""
     if isinstance(formula, int):
         return formula
     if isinstance(formula, Op) and formula.name != "xor":

@@ -116,7 +116,7 @@ def _search(rule: Formula, subject: Subject, solver: Solver) -> Search:
 
 @cache
 def _prove_bouton(misere: bool) -> None:
-    if step := bouton.failed_step(misere):
+    if step := bouton.failed_step(misere, bouton.MISERE if misere else bouton.NORMAL):
         raise Undecided(f"the proof of Bouton's rule fails at {step}")
 
 

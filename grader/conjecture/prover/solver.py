@@ -33,7 +33,7 @@ class Solver:
 
     def model(self, script: str, variables: Sequence[str]) -> Position | None:
         """Values that satisfy the script, or None if there are none."""
-        import z3  # type: ignore[import-untyped]
+        import z3
 
         if self.units <= 0 or self.out_of_time:
             raise GaveUp

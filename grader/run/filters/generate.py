@@ -76,7 +76,8 @@ def _signals() -> Iterator[Rule]:
 
 def compile_filters() -> dict[str, bytes]:
     compiled = {}
-    for name, default, rules in ("calls", ERRNO(errno.ENOSYS), _calls), ("signals", ALLOW, _signals):
+    filters = ("calls", ERRNO(errno.ENOSYS), _calls), ("signals", ALLOW, _signals)
+    for name, default, rules in filters:
         for machine, architecture in MACHINES.items():
             rulebook = seccomp.SyscallFilter(default)
             if architecture != seccomp.system_arch():

@@ -3,7 +3,6 @@
 import ctypes
 import os
 import resource
-
 from _struct import pack
 
 from .mounts import change_root, libc, must

@@ -4,13 +4,12 @@ It clears nothing up. If a case leaves a process or changes the scratch folder, 
 and the grader starts a new server.
 """
 
+import _signal  # type: ignore[import-not-found]
+import _socket
 import gc
 import os
 import resource
 import sys
-
-import _signal  # type: ignore[import-not-found]
-import _socket
 from _struct import calcsize, pack, unpack
 
 from . import hooks

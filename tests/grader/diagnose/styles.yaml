@@ -52,7 +52,7 @@ three_piles table that remembers its lines:
     print("winning" if win else "losing")
 
 three_piles memo that takes one coin first:
-  rate: [n^4]
+  rate: [n^3, n^4]
   technique: table or memo
   source: &memo |
     memo = {}
@@ -69,7 +69,7 @@ three_piles memo that takes one coin first:
     print("winning" if wins(tuple(map(int, input().split()))) else "losing")
 
 k_piles memo:
-  rate: [n^4]
+  rate: [n^3, n^4]
   technique: table or memo
   source: *memo
 

@@ -21,19 +21,24 @@ BASE, STEP, OVERRIDE = "proof/base (2)", "proof/step (3)", "squares points (10)"
 FILES = {"squares.py": "program", "proof.pdf": "document"}
 
 
+def student_of(id, name="", canvas=None):
+    return Student(id, name, keys={"canvas": canvas} if canvas else {})
+
+
 class Marking:
     """A class, and a TA who edits its sheet as a spreadsheet would."""
 
     def __init__(self, folder):
         self.folder, self.path, self.rubric = folder, folder / "marks.csv", RUBRIC
-        self.files = {Student("ada", "Ada"): dict(FILES), Student("007", "=1+1"): dict(FILES)}
-        self.adas = self.files[Student("ada", "Ada")]
+        self.files = {("ada", "Ada"): dict(FILES), ("007", "=1+1"): dict(FILES)}
+        self.adas = self.files["ada", "Ada"]
 
     def grade(self):
         squares = ProgramProblem(id="squares", points=10, groups=())
         proof = WrittenProblem(id="proof", points=5, rubric=self.rubric)
-        choices, work = read_choices(self.path, list(self.files)), []
-        for student, files in self.files.items():
+        students = [student_of(*each) for each in self.files]
+        choices, work = read_choices(self.path, students), []
+        for student, files in zip(students, self.files.values(), strict=True):
             own = write(self.folder / student.id, files)
             submission = Submission(student, {name: own / name for name in files})
             matches = match_files(submission, WANTED[::3], choices.get(student.id, {}))
@@ -134,7 +139,7 @@ def test_no_cell_is_lost_when_students_and_rubric_items_come_and_go(tmp_path_fac
     rows = ta.rows()
     ta.save([row | {BASE: "2", "proof comment": text, "# mine": text, "name": "N"} for row in rows])
     before = ta.rows()
-    ta.files = {Student("ada"): FILES, Student("new"): FILES}
+    ta.files = {("ada",): FILES, ("new",): FILES}
     ta.rubric = (RubricItem("claim", 2, ""), RUBRIC[1])
     ta.grade()
     *after, new = ta.rows()
@@ -205,10 +210,10 @@ def test_a_choice_is_remembered_and_flagged_only_when_new_work_comes(ta):
 
 
 def test_marks_follow_a_student_whose_name_changes(ta):
-    ta.files = {Student("quillada-41", keys={"canvas": "41"}): FILES}
+    ta.files = {("quillada-41", "", "41"): FILES}
     ta.grade()
     ta.enter({BASE: "2"}, row=2)
-    ta.files = {Student("reedada-41", keys={"canvas": "41"}): FILES}
+    ta.files = {("reedada-41", "", "41"): FILES}
     assert ta.grade().marks["reedada-41"].rubric == {("proof", "base"): Entry(2)}
 
 
@@ -221,7 +226,7 @@ def test_a_save_in_the_middle_of_an_update_is_kept(ta, monkeypatch):
         return replace_sheet(*arguments)
 
     monkeypatch.setattr(place, "replace_sheet", save_first)
-    ta.files[Student("new")] = FILES
+    ta.files["new",] = FILES
     assert ta.grade().marks["ada"].rubric == {("proof", "base"): Entry(2)}
     assert [row[BASE] for row in ta.rows()] == ["2", "", ""]
 

@@ -12,7 +12,7 @@ from grader.report.documents import MOST_TEXT, copy_document
         ("proof.svg", b"<svg onload=1>", "text", ".txt", "<svg onload=1>"),
         ("typed.html", b"<p>2<sup>n</sup> &lt; 3<script>1</script>", "text", ".txt", "2^(n) < 3"),
         ("proof.txt", "\ufeffn ≡ 1".encode(), "text", ".txt", "n ≡ 1"),
-        ("proof.txt", "n ≡ 1".encode("utf-16"), "download", ".txt", ""),
+        ("proof.txt", "n ≡ 1".encode("utf-16"), "text", ".txt", "n ≡ 1"),
         ("scan.JPG", b"\xff\xd8", "picture", ".jpg", ""),
         ("proof.docx", b"PK\0", "download", ".docx", ""),
         ("proof.exe", b"MZ\0", "download", ".bin", ""),

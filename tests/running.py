@@ -1,0 +1,85 @@
+"""Runs programs and commands for the tests."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from functools import cache
+from pathlib import Path
+from textwrap import dedent
+
+import pytest
+
+from grader.assignment.load import load_assignment
+from grader.grading.examine import examine
+from grader.grading.tasks import Task
+from grader.languages import LANGUAGES
+from grader.program import Input, Limits, Program
+from grader.run.confinement import best_effort
+from grader.run.sandbox import Sandbox
+
+ROOT = Path(__file__).parents[1]
+GRADER = [sys.executable, "-m", "grader"]
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="it uses Linux's own facilities")
+
+
+def needs(*tools):
+    missing = [tool for tool in tools if not shutil.which(tool)]
+    # On the project's own CI everything is installed, so nothing may be skipped for want of it.
+    skip = bool(missing) and not os.environ.get("GRADER_TEST_ALL")
+    return pytest.mark.skipif(skip, reason=f"it needs {', '.join(missing)}")
+
+
+def encoded(content):
+    return dedent(content).lstrip("\n").encode() if isinstance(content, str) else content
+
+
+def write(folder, files):
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(encoded(content))
+    return folder
+
+
+def program(source, name="main.py", others=None, packages=()):
+    language = next(each for each in LANGUAGES if name.endswith(each.suffixes))
+    files = {path: encoded(text) for path, text in {name: source, **(others or {})}.items()}
+    return Program(language, name, files, packages)
+
+
+def run(source, given="4", limits=None, call=False, fresh=False, **more):
+    with Sandbox(program(source, **more), limits or Limits(), best_effort()) as sandbox:
+        return sandbox.run(Input(given, call), fresh=fresh)
+
+
+@cache
+def bundled(problem):
+    sheets = (load_assignment(name) for name in ("coin-game", "nim-variants"))
+    return next(each for sheet in sheets for each in sheet.problems if each.id == problem)
+
+
+def examined(problem, source, **more):
+    problem = bundled(problem) if isinstance(problem, str) else problem
+    evidence = examine(Task(problem, program(source, **more)), best_effort())
+    assert not evidence.trouble and not evidence.alert
+    return evidence
+
+
+def grader(*arguments, status=0, env=None, **options):
+    done = subprocess.run(
+        [*GRADER, *map(str, arguments)],
+        capture_output=True,
+        encoding="utf-8",
+        env={**os.environ, "PYTHONIOENCODING": "utf-8", **(env or {})},
+        timeout=300,
+        **options,
+    )
+    assert "Traceback" not in done.stderr, done.stderr
+    assert done.returncode == status, done.stdout + done.stderr
+    return done
+
+
+def results(out):
+    students = json.loads((out / "results.json").read_text(encoding="utf-8"))["students"]
+    return {student["id"]: student for student in students}
