@@ -45,18 +45,19 @@ def measure_growth(choice: GameChoice, program: Program, ask: Ask) -> Growth | N
         return None
     if not steps:
         return None
-    rate = rate_of(steps, numbers)
+    rate = rate_of(steps, numbers, game.table)
     technique = UNKNOWN if loads_packages(program) else _technique(rate, steps[-1], game, numbers)
     finished = tuple(each for each in steps if each[1] <= MOST_STEPS) or tuple(steps)
     size = f"the input {' '.join('n' * numbers)}"
-    return Growth(rate, technique, finished, rate_of(reference, numbers), reference, size)
+    reference_rate = rate_of(reference, numbers, game.table)
+    return Growth(rate, technique, finished, reference_rate, reference, size)
 
 
 def starts_heavy(growth: Growth | None) -> bool:
     return growth is not None and growth.steps[0][1] > HEAVY_START
 
 
-def rate_of(series: Series, numbers: int) -> str:
+def rate_of(series: Series, numbers: int, table: bool) -> str:
     """A count above `MOST_STEPS` was cut short, and is only a lower bound."""
     slopes = _slopes(series)
     # On logarithmic axes a polynomial straightens out, and an exponential keeps getting steeper.
@@ -71,8 +72,9 @@ def rate_of(series: Series, numbers: int) -> str:
         return "constant"
     if not 0.7 < slope < numbers + 2.2:
         return UNKNOWN
-    # Lower terms keep the slope under the degree at these sizes, so it is rounded up.
-    degree = ceil(2 * slope - 0.25) / 2 if numbers == 1 else ceil(slope - 0.35)
+    # At these sizes lower terms keep the slope under the degree. In NIM with cash it is over the
+    # degree instead, since more of the moves become legal as the stones and purses grow.
+    degree = ceil(2 * slope - 0.25) / 2 if numbers == 1 else ceil(slope - (0.55 if table else 0.35))
     return "n" if degree == 1 else f"n^{degree:g}"
 
 

@@ -74,6 +74,8 @@ class Script:
             __builtins__=builtins,
             __loader__=self.loader("__main__", self.path),
         )
+        if sys.version_info < (3, 14):
+            main.__annotations__ = {}
         status = 0
         try:
             if max_steps:
