@@ -19,11 +19,14 @@ def bundled_folder() -> Path:
     return package / "cases" if (package / "cases").is_dir() else package.parent / "cases"
 
 
+def bundled_assignments() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(bundled_folder().glob("*.yaml"))}
+
+
 def find_assignment(name: str | Path) -> Path:
     if Path(name).is_file():
         return Path(name)
-    bundled = {path.stem: path for path in sorted(bundled_folder().glob("*.yaml"))}
-    if str(name) in bundled:
+    if str(name) in (bundled := bundled_assignments()):
         return bundled[str(name)]
     raise BadInput(f"{name}: no such file; give a YAML file, or one of {', '.join(bundled)}")
 

@@ -1,35 +1,70 @@
 """`grader check`"""
 
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
 import typer
 from rich.console import Console
 
+from grader.assignment.model import Assignment
 from grader.errors import BadInput
-from grader.grading.answers import open_assignment
 from grader.grading.check import check_one, exit_status
 from grader.report.github import report_to_github
-from grader.report.junit import write_junit
 from grader.report.terminal import show_student
+from grader.score.model import StudentResult
 
 
 def check(
     assignment: Annotated[
-        str | None, typer.Argument(help="A YAML file or a bundled name. A kit needs none.")
+        str | None,
+        typer.Argument(
+            help="A YAML file or a bundled name. In a kit: nothing, a problem or a file."
+        ),
     ] = None,
-    path: Annotated[Path, typer.Argument(help="The work: a folder, archive or file.")] = Path(),
+    path: Annotated[
+        Path | None, typer.Argument(help="The work: a folder, archive or file.", show_default=".")
+    ] = None,
     problem: Annotated[
         list[str] | None, typer.Option("--problem", "-p", help="Check only this problem.")
     ] = None,
     junit: Annotated[Path | None, typer.Option(help="Write JUnit XML to this file.")] = None,
 ) -> None:
     """Check one submission, in the terminal."""
-    if assignment is None:
-        raise BadInput("This folder is not a kit. Name an assignment: grader check coin-game")
-    checked, result = check_one(open_assignment(assignment), path, problem or ())
+    only = problem or []
+    if assignment and _is_assignment(assignment):
+        from grader.grading.answers import open_assignment
+
+        checked, result = check_one(open_assignment(assignment), path or Path(), only)
+    else:
+        checked, result = _in_kit(assignment, path, only)
     show_student(result, checked, Console())
     if junit:
+        from grader.report.junit import write_junit
+
         write_junit([result], junit)
     report_to_github([result], checked)
     raise typer.Exit(exit_status(result))
+
+
+def _is_assignment(word: str) -> bool:
+    if not find_spec("grader.assignment.load"):
+        return False  # This is the students' checker.
+    from grader.assignment.load import bundled_assignments
+
+    return word.lower().endswith((".yaml", ".yml")) or word in bundled_assignments()
+
+
+def _in_kit(
+    word: str | None, path: Path | None, only: list[str]
+) -> tuple[Assignment, StudentResult]:
+    from grader.course.checker import check_in_kit, find_kit, read_kit
+
+    if word and not path and Path(word).exists():
+        path, word = Path(word), None
+    if not (folder := find_kit(Path()) or (path and find_kit(path))):
+        raise BadInput(
+            f"{f'{word} is not an assignment, and this' if word else 'This'} folder is not a kit. "
+            "Run this in the kit's folder, or name an assignment: grader check coin-game PATH"
+        )
+    return check_in_kit(read_kit(folder), path or folder, [word, *only] if word else only)

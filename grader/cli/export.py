@@ -84,3 +84,15 @@ def moodle_feedback(
     results, listing, account = read_results(folder, zeros), read_listing(worksheet), Account()
     data = feedback_zip(results, listing, account)
     print(write_upload(out or folder / "moodle-feedback.zip", data, results, listing, account))
+
+
+@export.command()
+def gradescope(
+    assignment: Annotated[str, typer.Argument(help="A YAML file, or a bundled name.")],
+    out: Annotated[Path, typer.Option(help="The file to write.")] = Path("autograder.zip"),
+) -> None:
+    """An autograder for Gradescope: Configure Autograder > Zip file upload."""
+    from grader.course.gradescope import build_autograder
+    from grader.grading.answers import open_assignment
+
+    print(build_autograder(open_assignment(assignment), out))

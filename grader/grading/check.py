@@ -1,4 +1,4 @@
-"""Checks one student's own work, as grading would but with nothing stored."""
+"""Grades one submission, as a class is graded but with nothing stored."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -12,8 +12,10 @@ from grader.grading.examine import EXPERTS, Experts, examine
 from grader.grading.tasks import tasks_of, wanted_files
 from grader.intake.download import read_one
 from grader.intake.match import match_files
+from grader.intake.tree import ARCHIVE, legible
 from grader.marks.model import StaffMarks
 from grader.run.confinement import best_effort
+from grader.run.layers import Confinement
 from grader.score.model import ProblemResult, Status, StudentResult
 from grader.score.student import score_student
 
@@ -21,30 +23,41 @@ from grader.score.student import score_student
 def check_one(
     assignment: Assignment, path: Path, only: Sequence[str] = (), experts: Experts = EXPERTS
 ) -> tuple[Assignment, StudentResult]:
-    """The problems that were checked, and the result. A lone file is checked for its own."""
+    checked, result = grade_one(assignment, path, best_effort(), only, experts)
+    return checked, replace(result, problems=tuple(map(_told_all, result.problems)))
+
+
+def grade_one(
+    assignment: Assignment,
+    path: Path,
+    confinement: Confinement,
+    only: Sequence[str] = (),
+    experts: Experts = EXPERTS,
+) -> tuple[Assignment, StudentResult]:
+    """The problems that were graded, and the result. A lone file is graded for its own."""
     only = [_problem_id(assignment, name) for name in only]
     with TemporaryDirectory(prefix="grader-") as scratch:
         submission = read_one(path, Path(scratch))
         if submission.refused:
             raise BadInput(f"{path}: {submission.refused}")
         wanted = wanted_files(assignment)
-        if list(submission.files) == [path.name] and path.is_file():
+        if path.is_file() and not ARCHIVE.search(path.name):
             wanted = tuple(w for w in wanted if w.id in only or not only)
             matches = match_files(submission, wanted, {})
-            only = only or [problem for problem, match in matches.items() if match.files]
-            submission = replace(submission, files=_with_neighbours(path))
+            name = legible(path.name)
+            only = only or [p for p, match in matches.items() if name in match.files]
+            named = [p.id for p in assignment.problems if p.id in only and p.kind != "written"]
+            only = named or only
         else:
             matches = match_files(submission, wanted, {})
         if only:
             problems = tuple(problem for problem in assignment.problems if problem.id in only)
             assignment = replace(assignment, problems=problems)
-        confinement = best_effort()
         evidence = {
             task.problem.id: examine(task, confinement, experts)
             for task in tasks_of(assignment, submission, matches)
         }
-    result = score_student(assignment, submission, matches, evidence, StaffMarks())
-    return assignment, replace(result, problems=tuple(map(_told_all, result.problems)))
+    return assignment, score_student(assignment, submission, matches, evidence, StaffMarks())
 
 
 def exit_status(result: StudentResult) -> int:
@@ -71,12 +84,6 @@ def _problem_id(assignment: Assignment, name: str) -> str:
             return problem.id
     advice = ", ".join(get_close_matches(name, ids, 1) or ids)
     raise BadInput(f'there is no problem "{name}"; try {advice}')
-
-
-def _with_neighbours(path: Path) -> dict[str, Path]:
-    """The file, and the modules or headers beside it that it may use."""
-    beside = (other for other in path.parent.iterdir() if other.suffix in (path.suffix, ".h"))
-    return {other.name: other for other in (*beside, path) if other.is_file()}
 
 
 def _told_all(result: ProblemResult) -> ProblemResult:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from grader.intake.model import EARLIER, Student, Submission
 from grader.intake.names import CODE, HEADERS, modules_used, spellings, split
+from grader.intake.starter import is_untouched
 from grader.intake.tree import ARCHIVE, DEEPEST, Allowance, Folder, Link, Node, Refused, put, unpack
 
 NESTED_ARCHIVES = 4
@@ -71,7 +72,7 @@ def _open(uploads: Sequence[Upload], scratch: Path, notes: list[str]) -> dict[st
                 if fault := next((n for n in node.values() if isinstance(n, Refused)), None):
                     raise fault
                 path = "" if alone else path
-            elif isinstance(node, Path):
+            elif isinstance(node, Path) and not is_untouched(path, node):
                 kept.spend(size=node.stat().st_size)
                 put(files, path, node)
         except Refused as reason:

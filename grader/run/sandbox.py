@@ -127,7 +127,7 @@ class Sandbox:
 
     def _refuse_failure(self, capture: Capture) -> None:
         run = self._outcome(capture, COMPILING)
-        message = (run.stderr + run.stdout).strip()
+        message = (run.stderr + run.stdout).rstrip()
         if run.ending is Ending.FINISHED:
             return
         if re.search(r": (?:No space left on device|Disk quota exceeded)$", message, re.MULTILINE):

@@ -122,7 +122,7 @@ def test_nothing_outside_scratch_can_be_changed(confinement, decoy):
     )
     assert_refused(runs)
     attempts(confinement, f"os.chmod({at}, 0)", f"os.utime({at}, (1, 1))")
-    assert (decoy.stat(), os.listdir(decoy.parent)) == (before, [decoy.name])
+    assert (decoy.stat(), list(decoy.parent.iterdir())) == (before, [decoy])
 
 
 def test_no_socket_can_be_reached(confinement, decoy):
@@ -189,7 +189,7 @@ def test_nothing_is_carried_to_the_next_case(confinement):
 def test_processes_and_scratch_space_are_capped(confinement):
     runs = attempts(
         confinement,
-        "import time; [os.fork() or (time.sleep(5), os._exit(0)) for _ in range(40)]; time.sleep(5)",
+        "import time; [os.fork() or (time.sleep(5), os._exit(0)) for _ in range(40)]; os.wait()",
         "import time; [open(str(i), 'wb').write(bytes(2**20)) for i in range(9)]; time.sleep(5)",
         limits=Limits(processes=16, scratch_mb=2),
     )

@@ -1,0 +1,19 @@
+"""`grader kit`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from grader.grading.answers import open_assignment
+
+
+def kit(
+    assignment: Annotated[str, typer.Argument(help="A YAML file, or a bundled name.")],
+    out: Annotated[Path, typer.Option(help="A new folder.")],
+) -> None:
+    """Build the folder that students are given."""
+    from grader.course.kit import build_kit
+
+    build_kit(open_assignment(assignment), out)
+    print(f"Wrote {out}. Hand out all of it, with .checker and .github, as a zip or a repository.")

@@ -1,0 +1,31 @@
+"""`grader verify`"""
+
+from typing import Annotated
+
+import typer
+from rich.console import Console
+
+from grader.grading.answers import open_assignment
+from grader.report.terminal import say
+from grader.report.text import count
+
+SIGNS = {True: ("ok    ", ""), False: ("FAIL  ", "bold red"), None: ("note  ", "dim")}
+
+
+def verify(
+    assignment: Annotated[str, typer.Argument(help="A YAML file, or a bundled name.")],
+) -> None:
+    """Show that an assignment is right, and catches the known mistakes."""
+    from grader.verify.problem import verify_problem
+
+    console, opened, failures = Console(), open_assignment(assignment), 0
+    for problem in opened.problems:
+        for number, check in enumerate(verify_problem(problem)):
+            if not number:
+                say(console, problem.id, "bold")
+            sign, style = SIGNS[check.holds]
+            say(console, sign + check.text, style, 2)
+            failures += check.holds is False
+    outcome = f"fails {count(failures, 'check')}" if failures else "passes"
+    say(console, f"{opened.title} {outcome}.", "bold")
+    raise typer.Exit(bool(failures))

@@ -1,0 +1,86 @@
+"""Grades one submission in Gradescope's container: `python -m grader.course.autograder ROOT`."""
+
+import json
+import sys
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from pydantic import TypeAdapter
+
+from grader.assignment.model import Assignment, ProgramProblem
+from grader.course.public import public_part
+from grader.errors import BadInput
+from grader.files import write_whole
+from grader.grading.check import grade_one
+from grader.report.terminal import problem_text
+from grader.report.text import printable
+from grader.run.confinement import prove_confinement, require_safety
+from grader.score.automatic import DIGITS, score_automatically
+from grader.score.model import ProblemResult, Status
+
+REVIEW = "Some of this needs a look from staff. Until then it shows as 0, which is not your mark."
+
+
+def results_for(root: Path) -> dict[str, object]:
+    source = root / "source"
+    assignment = TypeAdapter(Assignment).validate_json((source / "assignment.json").read_bytes())
+    confinement = prove_confinement([source, root / "results", root / "submission_metadata.json"])
+    require_safety(confinement)
+    print(confinement.layers, confinement.held)  # Only staff see what is printed.
+    try:
+        _, student = grade_one(assignment, root / "submission", confinement)
+    except BadInput as error:
+        return {"score": 0, "output": printable(f"{error}\n{REVIEW}"), "output_format": "text"}
+    results = [result for result in student.problems if result.problem.kind != "written"]
+    for result in results:
+        for line in filter(None, (result.evidence.trouble, *result.alerts)):
+            print(printable(f"{result.problem.id}: {line}"))
+    waiting = [result.problem.id for result in results if result.score is None]
+    return {
+        "score": round(sum(result.score or 0 for result in results), DIGITS),
+        "output": printable("\n".join([*student.submission.notes, *[REVIEW] * bool(waiting)])),
+        "output_format": "text",
+        "stdout_visibility": "hidden",
+        "extra_data": {"needs_review": waiting, "confinement": dict(confinement.held)},
+        "tests": [test for result in results for test in _tests(result)],
+    }
+
+
+def _tests(result: ProblemResult) -> Iterator[dict[str, object]]:
+    """Verdicts on hidden cases wait for the marks, or a student could resubmit to learn them."""
+    problem, evidence = result.problem, result.evidence
+    name = problem.title or problem.id
+    hides = isinstance(problem, ProgramProblem) and any(case.hidden for case in problem.cases)
+    if not (hides and result.groups):
+        yield _test(name, result, result.score or 0, problem.points)
+        return
+    assert isinstance(problem, ProgramProblem)
+    public, total = public_part(problem), result.score or 0
+    pairs = zip(problem.cases, evidence.judgements, strict=True)
+    seen = replace(evidence, judgements=tuple(each for case, each in pairs if not case.hidden))
+    shown = score_automatically(public, result.match, seen)
+    hidden_points = problem.points - public.points
+    score = max(min(shown.score or 0, total), total - hidden_points)
+    if public.cases:
+        yield _test(f"{name}: public cases", shown, score, public.points)
+    whole = _test(f"{name}: hidden cases", result, total - score, hidden_points)
+    yield whole | {"visibility": "after_published"}
+
+
+def _test(name: str, result: ProblemResult, score: float, points: float) -> dict[str, object]:
+    review = result.status is Status.NEEDS_REVIEW
+    return {
+        "name": f"{name} (needs review)" if review else name,
+        "score": round(score, DIGITS),
+        "max_score": round(points, DIGITS),
+        "status": "passed" if result.status is Status.PASSED else "failed",
+        "output": problem_text(result),
+        "tags": ["needs_review"] * review,
+        "visibility": "visible",
+    }
+
+
+if __name__ == "__main__":
+    folder = Path(sys.argv[1])
+    write_whole(folder / "results/results.json", json.dumps(results_for(folder)))

@@ -1,0 +1,45 @@
+"""Builds the zip that Gradescope takes as an autograder."""
+
+import io
+from dataclasses import replace
+from pathlib import Path
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+
+from pydantic_core import to_json
+
+from grader.assignment.model import Assignment
+from grader.course.files import fill, installable
+from grader.files import write_whole
+
+CONTAINER_MB = 768
+GRADER_MB = 256
+
+
+def build_autograder(assignment: Assignment, out: Path) -> str:
+    """It holds the cases as they are now, and no secret or solution. Gives what to tell the TA."""
+    programs = [problem for problem in assignment.problems if problem.kind == "program"]
+    problems = tuple(
+        replace(problem, solutions=()) if problem.kind == "program" else problem
+        for problem in assignment.problems
+    )
+    files = {
+        "setup.sh": fill("gradescope/setup.sh"),
+        "run_autograder": fill("gradescope/run_autograder"),
+        "assignment.json": to_json(replace(assignment, problems=problems, private=(), notices=())),
+        **installable("package", False, {name for p in programs for name in p.packages}),
+    }
+    data = io.BytesIO()
+    with ZipFile(data, "w") as archive:
+        for name, content in files.items():
+            entry = ZipInfo(name)
+            entry.create_system, entry.external_attr = 3, 0o100755 << 16
+            archive.writestr(entry, content, ZIP_DEFLATED)
+    write_whole(out, data.getvalue())
+    written = sum(problem.points for problem in problems if problem.kind == "written")
+    lines = [f"Wrote {out}. Set Autograder Points to {assignment.points - written:g}."]
+    if written:
+        lines.append(f"Enable manual grading for the written parts, which are worth {written:g}.")
+    most = max((problem.limits.memory_mb for problem in programs), default=0) + GRADER_MB
+    if most > CONTAINER_MB:
+        lines.append(f"Choose a container with at least {most} MB: the default is too small.")
+    return "\n".join(lines)

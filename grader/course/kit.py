@@ -1,0 +1,93 @@
+"""Builds the folder that students are given."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+from pydantic_core import to_json
+
+from grader.assignment.answers import expected_text
+from grader.assignment.model import Assignment, Case, Outcomes, Problem, ProgramProblem
+from grader.conjecture.prover.subject import tables_for
+from grader.course.checker import FILE, FOLDER, Kit
+from grader.course.files import Files, fill, installable, write_folder
+from grader.course.public import public_part
+from grader.diagnose.clues import prepare_clues
+from grader.errors import BadInput
+from grader.intake.starter import sealed
+
+EXAMPLES = 2
+EXAMPLE_LINES = 12
+
+
+def build_kit(assignment: Assignment, out: Path) -> None:
+    if out.is_dir() and any(path.name != ".git" for path in out.iterdir()):
+        raise BadInput(f"{out} is not empty, and all that is in it would go to students.")
+    programs = [p for p in assignment.problems if isinstance(p, ProgramProblem)]
+    kit = Kit(
+        replace(
+            assignment,
+            problems=tuple(map(_for_students, assignment.problems)),
+            private=(),
+            notices=(),
+        ),
+        {problem.id: prepare_clues(problem) for problem in programs},
+        {p.id: tables_for(p) for p in assignment.problems if p.kind == "conjecture"},
+        tuple(p.id for p in programs if any(case.hidden for case in p.cases)),
+    )
+    examples = {problem.id: _examples(problem) for problem in programs}
+    readme = fill("kit/README.md", assignment=assignment, examples=examples, hidden=kit.hidden)
+    files = {
+        FILE: to_json(kit),
+        "README.md": sealed(readme.decode(), markdown=True).encode(),
+        "test_homework.py": fill("kit/test_homework.py"),
+        "pytest.ini": fill("kit/pytest.ini"),
+        ".gitignore": fill("kit/gitignore"),
+        ".github/workflows/check.yml": fill("kit/check.yml"),
+        **installable(FOLDER, True, {name for problem in programs for name in problem.packages}),
+    }
+    for problem in assignment.problems:
+        files |= _starter(problem)
+    write_folder(out, files)
+
+
+def _for_students(problem: Problem) -> Problem:
+    if problem.kind == "written":
+        return replace(problem, rubric=())  # A rubric says what the answer is.
+    if problem.kind == "conjecture":
+        return replace(problem, games=())
+    if problem.kind == "note":
+        return problem
+    game = problem.game
+    if game and game.source:
+        # The names of a position's numbers are all that feedback needs of an instructor's rules.
+        signature = re.search(r"^def options\(.*?\)", game.source, re.MULTILINE)
+        game = replace(game, source=signature[0] if signature else "")
+    return replace(public_part(problem), game=game)
+
+
+def _examples(problem: ProgramProblem) -> list[tuple[Case, str]]:
+    """Public cases with different answers: the longest that are short enough to read."""
+    public = [(case, expected_text(case.expected)) for case in problem.cases if not case.hidden]
+    short = [
+        (case, answer)
+        for case, answer in public
+        if answer.count("\n") < EXAMPLE_LINES and len(case.input.text + answer) < 500
+        if not (isinstance(case.expected, Outcomes) and case.expected.cells == "?")
+    ]
+    # A table that is to be worked out by hand is not given away.
+    most = 3 if problem.by_hand else EXAMPLE_LINES
+    by_answer = {answer: (case, answer) for case, answer in short if answer.count("\n") < most}
+    chosen = sorted(by_answer.values(), key=lambda pair: -len(pair[1]))
+    return chosen[: 1 if any("\n" in answer for _, answer in chosen) else EXAMPLES]
+
+
+def _starter(problem: Problem) -> Files:
+    if problem.kind == "written":
+        return {}
+    if problem.kind != "program":
+        return {f"{problem.id}.txt": b""}
+    calls = (case.input.text for case in problem.cases if case.input.call and not case.hidden)
+    functions = dict.fromkeys(m[1] for text in calls if (m := re.match(r"\s*(\w+)\(", text)))
+    text = fill("kit/starter.py", problem=problem, functions=functions).decode()
+    return {f"{problem.id}.py": sealed(text).encode()}
