@@ -37,7 +37,7 @@ class Cluster:
         return repr(sorted(set(self.client.run(toolchain_id, language, packages).values())))
 
     def examine(self, tasks: Iterator[Keyed]) -> Iterator[tuple[str, Evidence]]:
-        from distributed import wait
+        import distributed
 
         running: dict[Any, Keyed] = {}
         while True:
@@ -48,8 +48,8 @@ class Cluster:
             if not running:
                 return
             try:
-                done = wait(list(running), PATIENCE, "FIRST_COMPLETED").done
-            except TimeoutError:
+                done = distributed.wait(list(running), PATIENCE, "FIRST_COMPLETED").done
+            except distributed.TimeoutError:
                 _await_worker(self.client)
                 continue
             for future in done:
@@ -68,7 +68,7 @@ def connect(address: str, unconfined: bool) -> Iterator[Cluster]:
     except ImportError as error:
         raise BadInput("--scheduler needs Dask: install game-grader[cluster]") from error
     try:
-        client: Any = Client(address, timeout=PATIENCE, set_as_default=False)
+        client: Any = Client(address, timeout=PATIENCE)
     except (OSError, ValueError) as error:
         raise Undecided(f"cannot reach a scheduler at {address}: {error}") from error
     with client:

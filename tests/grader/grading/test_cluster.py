@@ -56,7 +56,7 @@ def test_marks_equal_a_local_runs_though_a_worker_is_killed(tmp_path, cluster):
     grader(*course.command[:-1], tmp_path / "local")
     course.command += ("--scheduler", address)
     with course.start() as running:
-        until(course.stored)
+        until(lambda: course.stored() or running.poll() is not None)
         workers[0].kill()
         assert len(course.stored()) < 12
         said = running.communicate()
