@@ -9,6 +9,7 @@ import shutil
 import subprocess
 import sys
 import time
+import venv
 from contextlib import suppress
 from itertools import product
 from pathlib import Path
@@ -39,10 +40,10 @@ WITHOUT_DIAGNOSIS = """
     main()
 """
 PYTEST = """
-    import subprocess, sys, pytest
+    import subprocess, pytest
     @pytest.mark.parametrize(("given", "answer"), {cases})
     def test(given, answer):
-        run = subprocess.run([sys.executable, {program!r}], input=given, text=True, stdout=-1)
+        run = subprocess.run([{python!r}, {program!r}], input=given, text=True, stdout=-1)
         assert run.stdout.strip() == answer
 """
 CHECK50 = """
@@ -85,10 +86,16 @@ def grade(work: Path, students: Path, again: bool = False, grader: list[str] = G
     return timed(*grader, "grade", work / "hw100.yaml", students, "--out", work / "out")
 
 
-def plain_loop(students: Path) -> float:
+def bare_python(work: Path) -> Path:
+    """With no packages to slow its start, which is the fairest to the other ways."""
+    venv.create(work / "bare", symlinks=True)
+    return work / "bare/bin/python"
+
+
+def plain_loop(python: Path, students: Path) -> float:
     start = time.perf_counter()
     for program, (given, answer) in product(students.glob("*/*.py"), CASES):
-        run = subprocess.run([sys.executable, program], input=given, text=True, capture_output=True)
+        run = subprocess.run([python, program], input=given, text=True, capture_output=True)
         assert run.stdout.strip() == answer
     return time.perf_counter() - start
 
@@ -107,9 +114,9 @@ def grade_with_memory(work: Path, students: Path) -> tuple[float, float]:
     return time.perf_counter() - start, peak / 2**20
 
 
-def check50_class(work: Path, students: Path, check50: str) -> float:
+def check50_class(work: Path, python: Path, students: Path, check50: str) -> float:
     checks = (
-        dedent(CHECK50).format(number=number, given=given, answer=answer, python=sys.executable)
+        dedent(CHECK50).format(number=number, given=given, answer=answer, python=python)
         for number, (given, answer) in enumerate(CASES)
     )
     write(work / "checks/__init__.py", "import check50\n" + "".join(checks))
@@ -125,14 +132,19 @@ def main(work: Path, check50: str | None) -> None:
     first = median(grade(work, forty) for _ in range(3))
     again = median(grade(work, forty, again=True) for _ in range(3))
     print(f"40 x 100: {first:.2f} s; unchanged: {again:.2f} s, {again / first:.2f} of that")
-    loop = plain_loop(forty)
+    python = bare_python(work)
+    loop = plain_loop(python, forty)
     print(f"subprocess.run loop: {loop:.1f} s, {loop / first:.1f} times as long")
 
     one = forty / "student-000"
-    tests = dedent(PYTEST).format(cases=CASES[:40], program=str(one / "three_piles.py"))
+    tests = dedent(PYTEST).format(
+        cases=CASES[:40], python=str(python), program=str(one / "three_piles.py")
+    )
     write(work / "tests/test_cases.py", tests)
     check = median(timed(*GRADER, "check", assignment(work, 40), one) for _ in range(5))
-    pytest = median(timed(sys.executable, "-m", "pytest", "-q", cwd=work / "tests") for _ in "12345")
+    pytest = median(
+        timed(sys.executable, "-m", "pytest", "-q", cwd=work / "tests") for _ in "12345"
+    )
     print(f"check, 40 cases: {check:.2f} s; pytest: {pytest:.2f} s; ratio {check / pytest:.2f}")
 
     failing = make_class(work / "failing", 40, failing=True)
@@ -144,7 +156,7 @@ def main(work: Path, check50: str | None) -> None:
     large, memory = grade_with_memory(work, make_class(work / "large", 400))
     print(f"400 x 100: {large:.1f} s, {large / first:.1f} times 40; {memory:.0f} MB")
     if check50:
-        theirs = check50_class(work, forty, check50)
+        theirs = check50_class(work, python, forty, check50)
         print(f"check50: {theirs:.0f} s, {theirs / first:.0f} times as long")
 
 

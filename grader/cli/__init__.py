@@ -1,6 +1,9 @@
 """The command line. Each command is a module here with a function or a group of its name."""
 
+import atexit
+import gc
 import io
+import os
 import sys
 from importlib import import_module
 from importlib.util import find_spec
@@ -15,6 +18,10 @@ COMMANDS = (
 
 
 def main() -> None:
+    # Start-up makes many objects and little garbage, and at the end none is worth collecting.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
