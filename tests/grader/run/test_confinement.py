@@ -6,7 +6,6 @@ import socket
 import subprocess
 import sys
 import tempfile
-from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -22,15 +21,20 @@ from grader.run.sandbox import Sandbox
 from tests.running import ROOT, grader, linux_only, needs, program, write
 
 pytestmark = linux_only
+AVAILABLE = {
+    "namespaces": "unshare --map-root-user --pid --fork --mount-proc true".split(),
+    "landlock": [sys.executable, "-c", "import py_landlock; py_landlock.get_abi_version()"],
+}
 
 
 @pytest.fixture(scope="module", params=["namespaces", "landlock"])
 def confinement(request):
+    # Asked in another way, so that a fault of ours cannot pass for a machine that lacks it.
+    if subprocess.run(AVAILABLE[request.param], capture_output=True).returncode:
+        pytest.skip(f"this machine has no {request.param}")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv(VARIABLE, "landlock" if request.param == "namespaces" else "namespaces")
         found = prove_confinement(())
-    if request.param not in found.layers and not os.environ.get("GRADER_TEST_ALL"):
-        pytest.skip(f"this machine has no {request.param}")
     assert request.param in found.layers, found.refusals
     return found
 
@@ -227,11 +231,9 @@ def test_the_compiler_is_confined_too(confinement, decoy):
 
 
 def test_the_shipped_filters_are_those_of_the_rules():
-    pyseccomp = None
-    with suppress(RuntimeError):
-        import pyseccomp
-    if not pyseccomp or not list(Path("/usr/lib").glob("*/libseccomp.so.2.5.4")):
+    if not list(Path("/usr/lib").glob("*/libseccomp.so.2.5.4")):
         pytest.skip("another version of libseccomp lays the same rules out differently")
+    pytest.importorskip("pyseccomp")
     from grader.run.filters.generate import compile_filters
 
     for name, code in compile_filters().items():

@@ -1,0 +1,51 @@
+"""New environments, and workflows' steps run in them."""
+
+import os
+import subprocess
+import sysconfig
+import venv
+
+import pytest
+import yaml
+
+posix_only = pytest.mark.skipif(os.name != "posix", reason="it runs shell commands")
+
+
+def shell(script, folder, status=0, **variables):
+    done = subprocess.run(
+        ["bash", "-eo", "pipefail", "-c", script],
+        cwd=folder,
+        env={**os.environ, **variables},
+        capture_output=True,
+        encoding="utf-8",
+        timeout=400,
+    )
+    assert done.returncode == status, done.stdout + done.stderr
+    return done.stdout
+
+
+def environment(folder):
+    """A PATH for a new environment. It borrows this one's dependencies, but not its grader."""
+    venv.create(folder, with_pip=True, symlinks=True)
+    (packages,) = folder.glob("lib/*/site-packages")
+    borrowed = folder / "borrowed"
+    borrowed.mkdir()
+    for entry in os.scandir(sysconfig.get_path("purelib")):
+        if "grader" not in entry.name and entry.name != "reference":
+            (borrowed / entry.name).symlink_to(entry.path)
+    (packages / "borrowed.pth").write_text(f"{borrowed}\n")
+    return f"{folder / 'bin'}{os.pathsep}{os.environ['PATH']}"
+
+
+def workflow_script(repository):
+    """Every `run` step of a repository's workflow, in order."""
+    (workflow,) = repository.glob(".github/workflows/*.yml")
+    (job,) = yaml.safe_load(workflow.read_bytes())["jobs"].values()
+    return "\n".join(step["run"] for step in job["steps"] if "run" in step)
+
+
+def checkout(folder):
+    """What a runner would have: only what git keeps."""
+    git = "git -c user.name=test -c user.email=test@example.invalid"
+    shell(f"git init -q; git add -A; {git} commit -qm test; git clone -q . ../checkout", folder)
+    return folder.parent / "checkout"
