@@ -35,7 +35,14 @@ from reference.mistakes import mistakes_of
 from reference.rules import BruteForce, Position
 
 ROOT = Path(__file__).parents[1]
-SMALL = {"three_piles": 8, "k_piles": 5, "last_coin_wins": 5, "squares": 60, "cash": 4, "misere": 30}
+SMALL = {
+    "three_piles": 8,
+    "k_piles": 5,
+    "last_coin_wins": 5,
+    "squares": 60,
+    "cash": 4,
+    "misere": 30,
+}
 """An input is small if it has at most this many coins or stones."""
 LARGER = {"squares": 300, "misere": 60, "cash": 10}
 SOURCES = [
@@ -77,7 +84,9 @@ def changes(node: ast.AST) -> Iterator[ast.AST]:
 def mutants(source: str) -> set[str]:
     tree = ast.parse(source)
     # Copying with a memo that already holds a node puts its replacement in its place.
-    changed = (copy.deepcopy(tree, {id(old): new}) for old in ast.walk(tree) for new in changes(old))
+    changed = (
+        copy.deepcopy(tree, {id(old): new}) for old in ast.walk(tree) for new in changes(old)
+    )
     return set(map(ast.unparse, changed))
 
 
