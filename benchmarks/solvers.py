@@ -1,8 +1,9 @@
 """The reference solvers against plain Python loops: python -m benchmarks.solvers"""
 
-import time
 from collections.abc import Callable
 from math import isqrt
+from statistics import median
+from timeit import repeat
 
 from reference.catalogue import find_game
 
@@ -32,11 +33,9 @@ def plain_cash(n: int) -> str:
 
 def compare(name: str, numbers: tuple[int, ...], plain: Callable[[int], str]) -> None:
     game = find_game(name)
-    start = time.perf_counter()
-    ours = game.solve(numbers)
-    middle = time.perf_counter()
-    assert plain(numbers[0]) == ours
-    fast, slow = middle - start, time.perf_counter() - middle
+    assert plain(numbers[0]) == game.solve(numbers)
+    fast = median(repeat(lambda: game.solve(numbers), number=1, repeat=3))
+    slow = median(repeat(lambda: plain(numbers[0]), number=1, repeat=3))
     print(f"{name} {numbers}: {fast:.3f} s; plain loops {slow:.2f} s, {slow / fast:.0f} times that")
 
 

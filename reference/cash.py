@@ -38,17 +38,19 @@ class Cash(Game):
 
         There is a table for each player to move, both indexed by (stones, I's money, II's), so
         the purses need no swapping and may differ in size. A move is one slice of a layer. The
-        cost is |moves| steps for each cell.
+        cost is |moves| steps for each cell. Of II's table, only the layers within a move are kept.
         """
         n, first, second = numbers
         one_loses = np.ones((n + 1, first + 1, second + 1), dtype=bool)
-        two_loses = np.ones_like(one_loses)
+        kept = min(n, self.moves[-1]) + 1
+        two_loses = np.ones_like(one_loses[:kept])
         for i in range(n + 1):
+            two_loses[i % kept] = True
             for x in self.moves:
                 if x <= min(i, first):
-                    one_loses[i, x:] &= ~two_loses[i - x, :-x]
+                    one_loses[i, x:] &= ~two_loses[(i - x) % kept, :-x]
                 if x <= min(i, second):
-                    two_loses[i, :, x:] &= ~one_loses[i - x, :, :-x]
+                    two_loses[i % kept, :, x:] &= ~one_loses[i - x, :, :-x]
         cells = one_loses.view(np.uint8)
         cells *= (ord("L") - ord("W")) % 256
         cells += ord("W")
