@@ -13,6 +13,10 @@ class Misreading:
     column: int
     reason: str
 
+    @property
+    def marked(self) -> str:
+        return f"{self.line}\n{'^':>{self.column + 1}}" if self.line else ""
+
 
 @dataclass(frozen=True)
 class Finding:

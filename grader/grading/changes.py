@@ -11,9 +11,12 @@ from grader.assignment.model import Assignment, Problem, ProgramProblem
 from grader.files import write_whole
 from grader.grading.store import cases_digest
 from grader.judge.verdict import Verdict
+from grader.marks.model import Sheet
 from grader.score.model import Change, ProblemResult, StudentResult
 
 SHEET = "the marks sheet changed"
+WORK = "the submission changed"
+CHOICE = "the choice of file changed"
 
 
 @dataclass(frozen=True)
@@ -24,35 +27,35 @@ class Mark:
     causes: Mapping[str, str]
     """For each thing that could move the score, as a clause: its state."""
     outcome: str = ""
+    stale: bool = False
 
 
 Marks = Mapping[str, Mapping[str, Mark]]
 """By student and problem."""
 
 
-def marks_of(
-    assignment: Assignment, students: Sequence[StudentResult], keys: Mapping[str, Mapping[str, str]]
-) -> Marks:
-    """`keys` are those of the store, by student and problem."""
+def marks_of(assignment: Assignment, students: Sequence[StudentResult], sheet: Sheet) -> Marks:
     shared = {problem.id: _settings(problem) for problem in assignment.problems}
     marks = {}
     for student in students:
-        own = keys[student.submission.student.id]
+        who = student.submission.student.id
         by_problem = {
             result.problem.id: Mark(
                 result.score,
                 {
-                    "the submission changed": own.get(result.problem.id, "").partition("-")[0],
+                    WORK: sheet.work[who][result.problem.id],
+                    CHOICE: sheet.marks[who].files.get(result.problem.id, ""),
                     **shared[result.problem.id],
-                    SHEET: _entered(result),
+                    SHEET: repr([(entry.points, bool(entry.fault)) for entry in result.entries]),
                 },
                 _outcome(result),
+                any(entry.stale for entry in result.entries),
             )
             for result in student.problems
         }
         deduction = -(student.deduction.points or 0)
         by_problem["(deduction)"] = Mark(deduction, {SHEET: str(deduction)})
-        marks[student.submission.student.id] = by_problem
+        marks[who] = by_problem
     return marks
 
 
@@ -83,13 +86,21 @@ def _changes(student: str, before: Mapping[str, Mark], now: Mapping[str, Mark]) 
                 was, is_now = (mark.score, 0.0) if old else (0.0, mark.score)
                 yield Change(student, problem, was, is_now, why)
         elif old.score != new.score:
-            causes = [c for c, state in new.causes.items() if old.causes.get(c) != state]
+            causes = _causes(old, new)
             if old.score is None and causes == [SHEET]:
                 continue  # Marking for the first time is not a regrade.
             why = " and ".join(causes) or "the grader or this machine's set-up changed"
             if new.outcome != old.outcome:
                 why += f"; it now {new.outcome}"
             yield Change(student, problem, old.score, new.score, why)
+
+
+def _causes(old: Mark, new: Mark) -> list[str]:
+    causes = [cause for cause, state in new.causes.items() if old.causes.get(cause) != state]
+    if CHOICE in causes:
+        return [cause for cause in causes if cause != WORK]
+    # A flag is lifted by the TA, unless the work has gone back to what was marked.
+    return causes or ([SHEET] if old.stale and not new.stale else [])
 
 
 def _settings(problem: Problem) -> dict[str, str]:
@@ -102,10 +113,6 @@ def _settings(problem: Problem) -> dict[str, str]:
         changed.get(problem.kind, "the cases or limits changed"): cases_digest(problem),
         "the points changed": repr(points),
     }
-
-
-def _entered(result: ProblemResult) -> str:
-    return repr([result.staff.points, *(entry.points for _, entry in result.rubric)])
 
 
 def _outcome(result: ProblemResult) -> str:

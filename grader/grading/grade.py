@@ -83,7 +83,7 @@ def grade_class(
             )
             for each, student in zip(work, keys, strict=True)
         )
-        now = changes.marks_of(assignment, students, keys)
+        now = changes.marks_of(assignment, students, sheet)
         result = ClassResult(
             assignment,
             students,

@@ -31,7 +31,6 @@ class Store:
         self.format = TypeAdapter(Evidence)
 
     def key(self, task: Task) -> str:
-        """The part before the dash depends on the student's work alone."""
         problem, answer = task.problem, task.answer
         if problem.id not in self.problems:
             self.problems[problem.id] = cases_digest(problem)
@@ -41,7 +40,7 @@ class Store:
             files = {name: hashlib.sha256(data).digest() for name, data in answer.files.items()}
             work = answer.main, files
             tools = answer.language, self.toolchain(answer.language, answer.packages)
-        return f"{_digest(work)}-{_digest((self.setting, self.problems[problem.id], tools))}"
+        return _digest((work, self.setting, self.problems[problem.id], tools))
 
     def get(self, key: str) -> Evidence | None:
         try:

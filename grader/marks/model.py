@@ -42,3 +42,5 @@ class Sheet:
     notices: tuple[str, ...]
     digest: str
     """The SHA-256 of the file that holds these marks."""
+    work: Mapping[str, Mapping[str, str]]
+    """By student and problem: the fingerprint of what was handed in."""

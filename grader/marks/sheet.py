@@ -74,7 +74,7 @@ def update_sheet(path: Path, assignment: Assignment, work: Sequence[Work]) -> Sh
                     "choose another place with --marks, and grade again."
                 )
         said = (*(f"{path.name}, {notice}" for notice in notices), *general)
-        return Sheet(marks, said, hashlib.sha256(data).hexdigest())
+        return Sheet(marks, said, hashlib.sha256(data).hexdigest(), digests)
     raise BadInput(f"{path} keeps changing. Let the spreadsheet finish saving, and grade again.")
 
 

@@ -166,7 +166,7 @@ def _missing(problem: VisibleProblem) -> str:
 def _finding(finding: Finding) -> Iterator[Remark]:
     yield Remark("sentence", finding.summary)
     if slip := finding.misreading:
-        yield Remark("code", f"{slip.line}\n{'^':>{slip.column + 1}}", "Where reading stopped")
+        yield Remark("code", slip.marked, "Where reading stopped")
         if slip.reason not in finding.summary:
             yield Remark("sentence", slip.reason)
     yield Remark("code", finding.reading, "Read as")

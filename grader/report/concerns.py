@@ -77,8 +77,7 @@ def unmarked(result: ClassResult) -> list[Student]:
 
 
 def _about(result: ProblemResult) -> Iterator[tuple[Topic, str, str]]:
-    evidence = result.evidence
-    entries = [result.staff, *(entry for _, entry in result.rubric)]
+    evidence, entries = result.evidence, result.entries
     said = " ".join(result.alerts)
     said = " ".join([said, *(e.fault for e in entries if e.fault not in said)]).strip()
     stale = any(entry.stale for entry in entries)
@@ -90,7 +89,10 @@ def _about(result: ProblemResult) -> Iterator[tuple[Topic, str, str]]:
             f"Candidates: {', '.join(result.match.candidates)}." if unsaid else "",
         )
         text = " ".join(filter(None, reasons)) or " ".join(result.notes)
-        yield Topic.REVIEW, text, clip(evidence.source, 300, 6) if evidence.finding else ""
+        written = clip(evidence.source, 300, 6) if evidence.finding else ""
+        if evidence.finding and evidence.finding.misreading:
+            written = evidence.finding.misreading.marked or written
+        yield Topic.REVIEW, text, written
     elif said:
         yield Topic.ALERT, said, ""
     if stale:

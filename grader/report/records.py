@@ -105,7 +105,6 @@ def _student(result: StudentResult) -> dict[str, object]:
 def _problem(result: ProblemResult) -> dict[str, object]:
     evidence = result.evidence
     found = evidence.diagnosis
-    entries = [result.staff, *(entry for _, entry in result.rubric)]
     return {
         "status": result.status.value,
         "score": _score(result.score),
@@ -126,7 +125,7 @@ def _problem(result: ProblemResult) -> dict[str, object]:
         "alerts": result.alerts,
         "trouble": evidence.trouble,
         "comment": result.staff.comment,
-        "stale": any(entry.stale for entry in entries),
+        "stale": any(entry.stale for entry in result.entries),
         "rubric": {
             item.id: {
                 "score": _score(entry.points),

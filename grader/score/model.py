@@ -63,6 +63,11 @@ class ProblemResult:
     alerts: tuple[str, ...] = ()
     """What the TA should look at, and why. For staff only."""
 
+    @property
+    def entries(self) -> list[Entry]:
+        """All that the TA entered for it."""
+        return [self.staff, *(entry for _, entry in self.rubric)]
+
 
 @dataclass(frozen=True)
 class StudentResult:

@@ -1,5 +1,6 @@
 """Grading a class: what is stored, what is run again, and what survives an interruption."""
 
+import csv
 import json
 import os
 import signal
@@ -77,6 +78,36 @@ def until(condition):
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.02)
+
+
+def test_a_mark_that_moves_is_given_its_true_cause(course):
+    def enter(heading, text):
+        sheet = course.folder / "hw-marks.csv"
+        headings, row = csv.reader(sheet.read_text(encoding="utf-8-sig").splitlines())
+        row[headings.index(heading)] = text
+        with sheet.open("w", newline="") as file:
+            csv.writer(file).writerows([headings, row])
+
+    def moved():
+        course.grade()
+        return " ".join(course.said.partition("Marks that moved")[2].split())
+
+    written = "  - {id: proof, rubric: [{id: step, points: 2, text: The step.}]}\n"
+    write(course.folder, {"hw.yaml": (course.folder / "hw.yaml").read_text() + written})
+    write(course.folder / "class/one", {"a.py": RIGHT, "b.py": "print(8)"})
+    assert not moved()
+    enter("double file", "a.py")
+    assert "double: no mark to 10: the choice of file changed;" in moved()
+    write(course.folder / "class/one", {"proof.txt": "By induction."})
+    assert "proof: 0 to no mark: the submission changed;" in moved()
+    enter("proof/step (2)", "2")
+    assert "proof" not in moved()
+    write(course.folder / "class/one", {"proof.txt": "By strong induction."})
+    assert "proof: 2 to no mark: the submission changed;" in moved()
+    enter("changed", "")
+    assert "proof" not in moved() and results(course.out)["one"]["score"] == 12
+    enter("double points (10)", "11")
+    assert "double: 10 to no mark: the marks sheet changed;" in moved()
 
 
 def test_only_what_changed_is_run_again(course):
