@@ -38,3 +38,10 @@ class Input:
 
     text: str
     call: bool = False
+    verbatim: bool = False
+    """Whether it is a file's, and so is not given the last newline that typed text implies."""
+
+    @property
+    def stream(self) -> str:
+        ended = self.verbatim or not self.text or self.text.endswith("\n")
+        return self.text if ended else self.text + "\n"

@@ -137,7 +137,8 @@ class CaseMaker:
                 answer = files.get((stem, ".ans")) or files.get((stem, ".out"))
                 if not (answer or self.spec.game or self.spec.solution):
                     raise BadInput(f"{path} has no .ans file")
-                yield Input(_read(path)), _read(answer) if answer and not self.game else None
+                given = Input(_read(path), verbatim=True)
+                yield given, _read(answer) if answer and not self.game else None
 
     def game_case(self, stimulus: Input, expected: str | None, hidden: bool) -> Case:
         assert self.game

@@ -90,7 +90,9 @@ def command(program: Program, given: Input) -> str:
         if main.stem.isidentifier() and len(main.parts) == 1:
             script = f"from {main.stem} import *; print(repr({text}))"
         return f"python3 -c {shlex.quote(script)}"
-    if re.fullmatch(r"\d+(?: \d+)*", text):
+    if not given.stream.endswith("\n"):
+        feed = f"printf %s {shlex.quote(text)}"
+    elif re.fullmatch(r"\d+(?: \d+)*", text):
         feed = f"echo {text}"
     else:
         feed = "printf '%s\\n' " + " ".join(map(shlex.quote, text.split("\n")))

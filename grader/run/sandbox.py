@@ -85,8 +85,8 @@ class Sandbox:
         limits = self.limits
         if cpu is not None:
             limits = replace(limits, cpu=cpu, wall=limits.wall * cpu / limits.cpu)
-        text = given.text if given.text.endswith("\n") or not given.text else given.text + "\n"
-        data, fork = text.encode(errors="surrogateescape"), self.language.is_python and not fresh
+        data = given.stream.encode(errors="surrogateescape")
+        fork = self.language.is_python and not fresh
         capture = self._attempt(lambda b: b.run(data, limits, given.call, max_steps or 0, fork))
         run = self._outcome(capture, limits)
         if max_steps and run.steps and run.steps > max_steps:

@@ -110,6 +110,17 @@ def test_a_mark_that_moves_is_given_its_true_cause(course):
     assert "double: 10 to no mark: the marks sheet changed;" in moved()
 
 
+def test_an_input_file_is_given_no_newline_that_it_lacks(course):
+    cases = "[{folder: data}, {input: 123, expected: 4}]"
+    data = {"data/a.in": "12", "data/a.ans": "2", "data/b.in": "12\n", "data/b.ans": "3"}
+    assignment = f"problems: [{{id: double, points: 3, cases: {cases}}}]"
+    write(course.folder, {"hw.yaml": assignment, **data})
+    course.hand_in(counts="print(len(open(0).read()))", wrong="print(3)")
+    assert course.grade() == {"counts": 3, "wrong": 1}
+    page = (course.out / "students/wrong.html").read_text(encoding="utf-8")
+    assert "printf %s 12 | python3 double.py" in page
+
+
 def test_only_what_changed_is_run_again(course):
     course.hand_in(right=RIGHT, twin=RIGHT, eight="print(8)")
     assert course.grade() == {"right": 10, "twin": 10, "eight": 5}
