@@ -134,7 +134,7 @@ def test_every_key_of_an_assignment_is_in_the_manual():
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    for name, _, anchor in (link.partition("#") for link in re.findall(r"]\((.*?)\)", text(page))):
+    for name, anchor in re.findall(r"]\((?!https:)([^#)]*)#?(.*?)\)", text(page)):
         target = page.parent / name if name else page
         assert target.exists()
         if anchor:
