@@ -28,5 +28,5 @@ def read_text(cell: str) -> str:
 
 def read_number(cell: str) -> float | None:
     """A number with a decimal point or comma, or None for anything else."""
-    text = cell.strip().removeprefix("'").replace(",", ".").replace("−", "-")
+    text = cell.strip().removeprefix("'").translate(str.maketrans(",，．−", "...-"))
     return float(text) + 0.0 if re.fullmatch(r"[+-]?(\d+\.?\d*|\.\d+)", text) else None

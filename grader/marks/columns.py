@@ -67,10 +67,10 @@ def _points_and_comment(problem: Problem) -> list[Column]:
 
 def key_of(heading: str) -> str:
     """A heading without its brackets, letter case or extra spaces."""
-    return " ".join(heading.partition("(")[0].casefold().split())
+    return " ".join(re.split("[(（]", heading)[0].casefold().split())
 
 
 def bracketed_number(heading: str) -> float | None:
     """The most points that a heading names, or the sheet's format."""
-    found = re.search(r"\((?:format )?([\d.,]+)", heading, re.IGNORECASE)
+    found = re.search(r"[(（](?:format )?([\d.,]+)", heading, re.IGNORECASE)
     return read_number(found[1]) if found else None

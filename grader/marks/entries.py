@@ -31,7 +31,7 @@ class Cell:
             return self._fault("is a spreadsheet's error; type it again, not starting with = + -")
         if self.column.holds != "points":
             return Entry(comment=text)
-        number, comment = re.split(r":(?!\d\d(?::|$))|\Z", text, maxsplit=1)
+        number, comment = re.split(r"[:：](?!\d\d(?::|$))|\Z", text, maxsplit=1)
         points = read_number(number)
         if points is None:
             return self._fault("is not a number of points, such as 1.5 or 1: a comment")

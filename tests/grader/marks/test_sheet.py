@@ -76,6 +76,12 @@ def test_a_new_sheet_has_a_row_each_with_ids_and_names_kept_as_text(ta):
     assert ta.grade().marks == {"ada": StaffMarks(), "007": StaffMarks()}
 
 
+def test_marks_typed_in_full_width_characters_are_read(ta):
+    ta.enter({BASE: "１．５： thin"})
+    ta.path.write_bytes(ta.path.read_bytes().replace(b"base (2)", "base（2）".encode()))
+    assert ta.grade().marks["ada"].rubric == {("proof", "base"): Entry(1.5, "thin")}
+
+
 def test_marks_are_read_and_the_sheet_is_left_as_the_ta_saved_it(ta):
     ta.enter({BASE: "1,5", STEP: "2: no case n = 1", "deduction": "1", "comment": "A day late"})
     saved = ta.path.read_bytes()
