@@ -17,6 +17,7 @@ import psutil
 
 from grader.errors import Undecided
 from grader.program import Limits
+from grader.run.inside.mounts import libc, must
 from grader.run.inside.plan import EXECUTE, FORK, LOAD, REPLY, REQUEST
 from grader.run.inside.supervisor import remove
 from grader.run.job import KEPT_ERRORS, Capture, Interrupted, Job
@@ -24,6 +25,7 @@ from grader.run.outcome import Ending
 from grader.run.toolchain import INTERPRETER
 from grader.run.watch import MB, Breach, Watch
 
+CLOSE_ON_EXEC = 1
 START = (
     "import sys; sys.path[0] = sys.argv[1]; import inside.supervisor, inside.server, {}; "
     "del sys.path[0]; inside.supervisor.main(sys.argv[2], *map(int, sys.argv[3:]))"
@@ -215,7 +217,9 @@ class ForkServer:
 def _file_of(data: bytes) -> int:
     """A descriptor of a nameless file, at its start."""
     if platform == "linux":
-        descriptor = os.memfd_create("input")
+        # Pythons that are built for old systems, as conda's are, have no os.memfd_create.
+        descriptor: int = libc.memfd_create(b"input", CLOSE_ON_EXEC)
+        must(descriptor, "memfd_create")
     else:
         descriptor, path = tempfile.mkstemp()
         Path(path).unlink()

@@ -140,3 +140,8 @@ def test_a_thread_can_have_a_large_stack():
         threading.Thread(target=print, args=(8,)).start()
     """
     assert (run(source).ending, run(source).stdout) == (Ending.FINISHED, "8\n")
+
+
+def test_a_python_that_was_built_for_old_systems_will_do(monkeypatch):
+    monkeypatch.delattr("os.memfd_create", raising=False)
+    assert run("print(input())", "7").stdout == "7\n"
