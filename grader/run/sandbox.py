@@ -31,7 +31,9 @@ MACHINE_SHORT = re.compile(
     rb"Resource temporarily unavailable|can't start new thread|unable to create native thread"
     rb"|pthread_create failed"
 )
-NO_SHARED_MEMORY = re.compile(r"SemLock\(\n(?:[ ~^]*\n|.*\n){0,6}PermissionError")
+REFUSED_MULTIPROCESSING = re.compile(
+    r'/multiprocessing/\w+\.py", line \d+, in \w+\n(?:.*\n){0,9}PermissionError'
+)
 KILLED = -9
 
 
@@ -186,8 +188,8 @@ class Sandbox:
         if "failure" in notes and capture.status == 127:
             raise Undecided(notes["failure"][0][:300])
         stderr = self._own_names(capture.stderr.decode(errors="replace"))
-        if capture.status and NO_SHARED_MEMORY.search(stderr):
-            raise Undecided("It uses multiprocessing, which needs namespaces. See grader doctor.")
+        if capture.status and REFUSED_MULTIPROCESSING.search(stderr):
+            raise Undecided("It uses multiprocessing in a way that confinement does not allow.")
         ending, cause = self._ending(capture, limits, stderr)
         steps = notes.get("steps", [""])[-1]
         return Run(

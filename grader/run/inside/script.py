@@ -70,10 +70,11 @@ class Script:
         main = sys.modules["__main__"] = ModuleType("__main__")
         vars(main).update(
             __file__=self.path,
-            __cached__=None,
             __builtins__=builtins,
             __loader__=self.loader("__main__", self.path),
         )
+        if sys.version_info < (3, 15):
+            vars(main)["__cached__"] = None
         if sys.version_info < (3, 14):
             main.__annotations__ = {}
         status = 0

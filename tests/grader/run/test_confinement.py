@@ -214,12 +214,18 @@ def test_ordinary_things_still_work(confinement):
 
 
 def test_multiprocessing_works_or_is_left_to_the_ta(confinement):
-    line = "import multiprocessing as m; print(sum(m.Pool(2).map(abs, [3, 5])))"
+    line = "import multiprocessing as m; print(sum(m.get_context('fork').Pool(2).map(abs, [3, 5])))"
     if "namespaces" in confinement.layers:
         assert attempts(confinement, line)[0].stdout == "8\n"
     else:
         with pytest.raises(Undecided, match="multiprocessing"):
             attempts(confinement, line)
+
+
+@pytest.mark.parametrize("use", ["get_context('forkserver').Pool(2)", "Manager()"])
+def test_multiprocessing_that_needs_a_socket_is_left_to_the_ta(confinement, use):
+    with pytest.raises(Undecided, match="multiprocessing"):
+        attempts(confinement, f"import multiprocessing as m; m.{use}")
 
 
 @needs("gcc")
