@@ -75,8 +75,10 @@ def _judge_outcomes(output: str, expected: Outcomes) -> Judgement:
 
     table = read_table(output, expected)
     if table.count not in (None, len(expected.cells)):
-        span = f": {name_cell(expected.low)} to {name_cell(expected.high)}" * bool(expected.cells)
-        reason = f"It prints {table.count} winners where {len(expected.cells)} are expected{span}."
+        ends = map(name_cell, dict.fromkeys([expected.low, expected.high]))
+        span = f": {' to '.join(ends)}" * bool(expected.cells)
+        winners = f"{table.count} winner{'s' * (table.count != 1)}"
+        reason = f"It prints {winners}, and should print {len(expected.cells)}{span}."
         return _wrong(reason, table.cells)
     pairs = zip(table.cells, expected.cells, strict=True)
     at = next((i for i, (got, want) in enumerate(pairs) if want not in (got, "?")), None)
