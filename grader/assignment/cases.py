@@ -36,19 +36,24 @@ class CaseMaker:
     def groups(self) -> tuple[Group, ...]:
         entries = list(self._entries())
         made: dict[Place, list[Case]] = {}
+        total = 0
         # Hidden draws come last, so that no public case depends on the secret.
         for place, entry, hidden in sorted(entries, key=lambda e: (bool(e[1].random), e[2])):
             try:
                 made[place] = list(self._cases(place, entry, hidden))
+                total += len(made[place])
             except (BadInput, GameError) as error:
                 self.document.complain(place, str(error))
-            if sum(map(len, made.values())) > generate.MAX_CASES:
+            if total > generate.MAX_CASES:
                 self.document.complain(place, f"more than {generate.MAX_CASES:,} cases")
                 return ()
 
+        by_list: dict[Place, list[Case]] = {}
+        for place, *_ in entries:
+            by_list.setdefault(place[:-1], []).extend(made.get(place, ()))
+
         def under(*steps: str | int) -> tuple[Case, ...]:
-            list_place = (*self.place, *steps, "cases")
-            return tuple(c for p, *_ in entries if p[:-1] == list_place for c in made.get(p, ()))
+            return tuple(by_list.get((*self.place, *steps, "cases"), ()))
 
         flat = [Group("", (case,)) for case in under()]
         named = [
