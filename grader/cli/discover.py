@@ -5,7 +5,8 @@ from typing import Annotated
 import typer
 
 from grader.assignment.games import choose_game
-from grader.cli.prove import Json, Moves, Piles, conclude
+from grader.cli.arguments import Json, Moves, Piles
+from grader.cli.prove import conclude
 
 
 def discover(

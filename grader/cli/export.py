@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from grader.cli.arguments import AssignmentName
 from grader.export.brightspace import brightspace_csv
 from grader.export.canvas import canvas_csv
 from grader.export.gradebook import Account
@@ -88,7 +89,7 @@ def moodle_feedback(
 
 @export.command()
 def gradescope(
-    assignment: Annotated[str, typer.Argument(help="A YAML file, or a bundled name.")],
+    assignment: AssignmentName,
     out: Annotated[Path, typer.Option(help="The file to write.")] = Path("autograder.zip"),
 ) -> None:
     """An autograder for Gradescope: Configure Autograder > Zip file upload."""

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 from rich.console import Console
 
+from grader.cli.arguments import AssignmentName
 from grader.cli.progress import Bar
 from grader.grading.answers import open_assignment
 from grader.grading.grade import Options, grade_class
@@ -16,7 +17,7 @@ from grader.report.terminal import show_class
 
 
 def grade(
-    assignment: Annotated[str, typer.Argument(help="A YAML file, or a bundled name.")],
+    assignment: AssignmentName,
     submissions: Annotated[Path, typer.Argument(help="An LMS download, or a folder of students.")],
     out: Annotated[Path, typer.Option(help="The folder for the reports.")] = Path("reports"),
     jobs: Annotated[

@@ -5,11 +5,12 @@ from typing import Annotated
 
 import typer
 
+from grader.cli.arguments import AssignmentName
 from grader.grading.answers import open_assignment
 
 
 def kit(
-    assignment: Annotated[str, typer.Argument(help="A YAML file, or a bundled name.")],
+    assignment: AssignmentName,
     out: Annotated[Path, typer.Option(help="A new folder.")],
 ) -> None:
     """Build the folder that students are given."""

@@ -9,16 +9,13 @@ from typing import Annotated
 import typer
 
 from grader.assignment.games import choose_game
+from grader.cli.arguments import Json, Moves, Piles
 from grader.conjecture.finding import Finding
 from grader.conjecture.read import MAX_CHARACTERS
 from grader.errors import BadInput
 
 MAX_START = 1_000_000
 EXIT_STATUS = {"proved": 0, "refuted": 1, "unknown": 3}
-
-Piles = Annotated[int | None, typer.Option(help="How many piles Nim has.")]
-Moves = Annotated[str | None, typer.Option(help="The move set, such as 1,3,4.")]
-Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 
 
 def prove(

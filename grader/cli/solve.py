@@ -8,6 +8,7 @@ import typer
 from grader.assignment.answers import answer_lines
 from grader.assignment.games import choose_game, game_case, read_numbers
 from grader.assignment.model import Outcomes
+from grader.cli.arguments import Moves, Piles
 from grader.errors import BadInput
 from reference.explain import explain as explain_position
 from reference.rules import GameError
@@ -16,8 +17,8 @@ from reference.rules import GameError
 def solve(
     game: Annotated[str, typer.Argument(help="A game's name, or a .py file of rules.")],
     numbers: Annotated[list[str], typer.Argument(metavar="INPUT...", help="The input's numbers.")],
-    piles: Annotated[int | None, typer.Option(help="How many piles Nim has.")] = None,
-    moves: Annotated[str | None, typer.Option(help="The move set, such as 1,3,4.")] = None,
+    piles: Piles = None,
+    moves: Moves = None,
     explain: Annotated[
         bool, typer.Option("--explain", help="Say why, with a winning move.")
     ] = False,

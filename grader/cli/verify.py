@@ -1,10 +1,9 @@
 """`grader verify`"""
 
-from typing import Annotated
-
 import typer
 from rich.console import Console
 
+from grader.cli.arguments import AssignmentName
 from grader.grading.answers import open_assignment
 from grader.report.terminal import say
 from grader.report.text import count
@@ -13,7 +12,7 @@ SIGNS = {True: ("ok    ", ""), False: ("FAIL  ", "bold red"), None: ("note  ", "
 
 
 def verify(
-    assignment: Annotated[str, typer.Argument(help="A YAML file, or a bundled name.")],
+    assignment: AssignmentName,
 ) -> None:
     """Show that an assignment is right, and catches the known mistakes."""
     from grader.verify.problem import verify_problem

@@ -7,8 +7,8 @@ from grader.diagnose.asking import Ask
 from grader.diagnose.counterexample import case_counterexample
 from grader.diagnose.crash import explain_crash
 from grader.diagnose.model import Diagnosis
-from grader.diagnose.observation import EXHAUSTED, NOT_RUN
-from grader.judge.verdict import Judgement, Verdict
+from grader.diagnose.observation import NOT_RUN
+from grader.judge.verdict import LIMITS, Judgement, Verdict
 from grader.program import Program
 
 REPEATS = 4
@@ -26,7 +26,7 @@ def first_failure(
         if case.input in secret or judgement.verdict in (Verdict.CORRECT, *NOT_RUN):
             continue
         pattern = ""
-        if ask and judgement.verdict not in (*EXHAUSTED, Verdict.OUTPUT_LIMIT):
+        if ask and judgement.verdict not in LIMITS:
             for _ in range(REPEATS):
                 again = ask(case)[1]
                 if again.verdict is judgement.verdict and not judgement.output + judgement.errors:

@@ -11,7 +11,7 @@ from grader.diagnose.asking import Ask
 from grader.diagnose.observation import EXHAUSTED, NOT_RUN, Observation, Record
 from grader.diagnose.order import Order
 from grader.diagnose.probes import Scale, probes
-from grader.judge.verdict import Verdict
+from grader.judge.verdict import LIMITS
 from reference.rules import Game, GameError
 
 LONGEST_SWEEP = 20_000
@@ -59,7 +59,7 @@ class Search:
 
     def repeat(self, seen: Observation, times: int) -> None:
         """Runs an input again, to see whether the answer stays, and for all that it printed."""
-        for _ in range(0 if seen.verdict in (*EXHAUSTED, Verdict.OUTPUT_LIMIT) else times):
+        for _ in range(0 if seen.verdict in LIMITS else times):
             again = Observation(seen.case, self.ask(seen.case)[1])
             if again.verdict in (*NOT_RUN, *EXHAUSTED):
                 return
@@ -88,7 +88,7 @@ class Search:
             return None
         self.spent += 1
         seen = Observation(case, self.ask(case)[1])
-        self.strikes -= seen.verdict in (*EXHAUSTED, *NOT_RUN, Verdict.OUTPUT_LIMIT)
+        self.strikes -= seen.verdict in (*LIMITS, *NOT_RUN)
         if seen.verdict in NOT_RUN:
             return None
         self.record.visible[numbers] = seen

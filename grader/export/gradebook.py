@@ -11,6 +11,7 @@ from grader.intake.names import squash
 from grader.intake.pairing import pair
 from grader.intake.people import members
 from grader.marks.cells import read_number
+from grader.report.text import number
 
 
 @dataclass
@@ -50,8 +51,7 @@ def ready(
                 f"Nobody in {listing.path} matches a student who was graded. Is it this class's, "
                 "and does it have their names or ids?"
             )
-        rows = {p.row for found in (*authors.values(), *pairing.possible.values()) for p in found}
-        for person in (person for person in listing.people if person.row not in rows):
+        for person in pairing.absent:
             account.leave(person.label, "no submission was found")
     else:
         authors = {
@@ -86,7 +86,7 @@ def factor(results: Results, most: float | None, scale: bool) -> float:
 
 def mark_text(graded: Graded, times: float) -> str:
     assert graded.score is not None
-    return f"{graded.score * times:.2f}".rstrip("0").rstrip(".")
+    return number(graded.score * times)
 
 
 def find_column(listing: Listing, titles: Mapping[int, str], wanted: str) -> int:

@@ -9,6 +9,7 @@ from grader.export.results import Results
 from grader.files import write_whole
 from grader.intake.listing import Listing
 from grader.intake.tree import legible
+from grader.report.text import count
 
 
 def write_upload(
@@ -23,7 +24,7 @@ def write_upload(
 
 
 def _lines(path: Path, account: Account) -> Iterator[str]:
-    yield f"Wrote {path}, for {account.count} student{'' if account.count == 1 else 's'}."
+    yield f"Wrote {path}, for {count(account.count, 'student')}."
     if account.replaced:
         yield f"Replaces {len(account.replaced)} in the LMS:"
         yield from (f"  {change}" for change in account.replaced)

@@ -49,7 +49,7 @@ def marks_of(assignment: Assignment, students: Sequence[StudentResult], sheet: S
                     SHEET: repr([(entry.points, bool(entry.fault)) for entry in result.entries]),
                 },
                 _outcome(result),
-                any(entry.stale for entry in result.entries),
+                result.stale,
             )
             for result in student.problems
         }

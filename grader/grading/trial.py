@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 
 from grader.assignment.model import Case, ProgramProblem
 from grader.judge.cases import judge_run
-from grader.judge.verdict import Judgement, Verdict
+from grader.judge.verdict import LIMITS, Judgement, Verdict
 from grader.run.sandbox import Sandbox
 
 FULL_TRIES = 3
@@ -19,7 +19,6 @@ MISSES = 20
 EXCERPTS = 20
 """How many failures keep their output, among public cases and among hidden ones."""
 
-LIMITS = (Verdict.TIME_LIMIT, Verdict.MEMORY_LIMIT, Verdict.OUTPUT_LIMIT)
 GROUP_LOST = Judgement(Verdict.SKIPPED, "Not run: an earlier case of its group hit a limit.")
 CUT_SHORT = Judgement(Verdict.SKIPPED, "Not run to the end: the program kept hitting its limits.")
 GOLDEN = 0.6180339887

@@ -14,20 +14,14 @@ from grader.intake.model import Intake, Student, Submission, Wanted
 from grader.intake.names import CODE, HEADERS, modules_used, split
 from grader.intake.tree import ARCHIVE, Allowance, Folder, OnDisk, Refused, legible, unpack
 
-SYSTEMS = {
-    "Gradescope export": gradescope.read,
-    "Moodle download": moodle.read,
-    "Blackboard download": blackboard.read,
-    "Brightspace download": brightspace.read,
-    "Canvas download": canvas.read,
-}
+SYSTEMS = (gradescope.read, moodle.read, blackboard.read, brightspace.read, canvas.read)
 
 
 def read_class(path: Path, wanted: Sequence[Wanted], scratch: Path) -> Intake:
     """Archives are unpacked under `scratch`. Nothing under `path` is changed."""
     download = _open(_existing(path), path.name, scratch)
     download = _unwrap(download, wanted, scratch, zipped=path.is_file()) or download
-    source, uploads = _recognise(download, wanted) or ("", {})
+    uploads = _recognise(download, wanted)
     if not uploads and folders.is_one_student(download, wanted):
         raise BadInput(
             f"{path} looks like one student's work, not a class. Give the folder that has a "
@@ -50,7 +44,7 @@ def read_class(path: Path, wanted: Sequence[Wanted], scratch: Path) -> Intake:
         for entry, content in download.items()
         if entry not in uploads and not folders.is_incidental(entry)
     ]
-    return Intake(source or "folder of submissions", submissions, tuple(notices))
+    return Intake(submissions, tuple(notices))
 
 
 def read_one(path: Path, scratch: Path) -> Submission:
@@ -111,13 +105,13 @@ def _open(place: Path, name: str, scratch: Path) -> Folder:
         ) from None
 
 
-def _recognise(download: Folder, wanted: Sequence[Wanted]) -> tuple[str, dict[str, Upload]] | None:
+def _recognise(download: Folder, wanted: Sequence[Wanted]) -> dict[str, Upload]:
     entries = sum(not folders.is_incidental(entry) for entry in download)
-    for source, read in SYSTEMS.items():
+    for read in SYSTEMS:
         uploads = read(download, wanted)
         if uploads and 2 * len(uploads) >= entries:
-            return source, uploads
-    return None
+            return uploads
+    return {}
 
 
 def _unwrap(

@@ -33,8 +33,6 @@ class Submission:
 
 @dataclass(frozen=True)
 class Intake:
-    source: str
-    """The kind of download, in words."""
     submissions: tuple[Submission, ...]
     notices: tuple[str, ...] = ()
     """For the TA alone."""

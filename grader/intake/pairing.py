@@ -20,6 +20,8 @@ class Pairing:
     """By student id: one person, or a team. No person is in two lists."""
     possible: dict[str, list[Person]]
     """By the id of each student who has no authors: who it might be, if anyone."""
+    absent: list[Person]
+    """Those who are in neither."""
 
 
 def pair(students: Sequence[Student], people: Sequence[Person]) -> Pairing:
@@ -35,9 +37,9 @@ def pair(students: Sequence[Student], people: Sequence[Person]) -> Pairing:
                 for found in index.by_name(student)
             ]
     authors |= _unrivalled({s: found for s, found in claims.items() if s not in authors})
-    return Pairing(
-        authors, {s: _everyone(found) for s, found in claims.items() if s not in authors}
-    )
+    possible = {s: _everyone(found) for s, found in claims.items() if s not in authors}
+    involved = {person.row for person in _everyone([*authors.values(), *possible.values()])}
+    return Pairing(authors, possible, [person for person in people if person.row not in involved])
 
 
 def _everyone(claim: list[list[Person]]) -> list[Person]:

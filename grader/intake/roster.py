@@ -19,12 +19,7 @@ def apply_roster(intake: Intake, roster: Path) -> Intake:
         late = each.late or any(person.late for person in authors)
         submissions.append(replace(each, student=_named(each.student, authors), late=late))
     notices = [_unpaired(roster, student, found) for student, found in pairing.possible.items()]
-    involved = {
-        person.row
-        for found in (*pairing.authors.values(), *pairing.possible.values())
-        for person in found
-    }
-    absent = [person for person in people if person.row not in involved]
+    absent = pairing.absent
     ids = {submission.student.id.casefold() for submission in submissions}
     for person in absent:
         student = Student(_free_id(person, ids), person.keys.get("name", ""), person.keys)
@@ -34,7 +29,7 @@ def apply_roster(intake: Intake, roster: Path) -> Intake:
         names = "; ".join(person.label for person in absent)
         notices.append(f"No submission was found for {len(absent)} on the roster: {names}.")
     submissions.sort(key=lambda submission: submission.student.id.casefold())
-    return Intake(intake.source, tuple(submissions), (*intake.notices, *notices))
+    return Intake(tuple(submissions), (*intake.notices, *notices))
 
 
 def _named(student: Student, authors: list[Person]) -> Student:

@@ -17,6 +17,9 @@ class Verdict(str, Enum):
     GRADER_ERROR = "grader_error"
 
 
+LIMITS = (Verdict.TIME_LIMIT, Verdict.MEMORY_LIMIT, Verdict.OUTPUT_LIMIT)
+
+
 @dataclass(frozen=True, slots=True)
 class Judgement:
     """Every field but the verdict can betray a hidden case. A correct one has no others."""

@@ -7,6 +7,8 @@ from grader.errors import BadInput
 from grader.files import write_whole
 from grader.intake.table import SAVE_AS, read_bytes
 
+WORKBOOKS = (".xlsx", ".xls", ".ods", ".numbers")
+
 
 def sheet_path(assignment: str, submissions: Path, out: Path, chosen: Path | None = None) -> Path:
     """Beside the submissions, unless the TA chose. Never where a clean-up would take it."""
@@ -18,7 +20,7 @@ def sheet_path(assignment: str, submissions: Path, out: Path, chosen: Path | Non
                 f"The marks sheet, {path}, would be inside the {name} folder, and lost with it. "
                 f"Choose another place with --marks{' or --out' if folder is out else ''}."
             )
-    if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers"):
+    if path.suffix.lower() in WORKBOOKS:
         raise BadInput(f"{path}: the marks sheet is a CSV file, not a workbook. {SAVE_AS}")
     return path
 
@@ -44,7 +46,7 @@ def replace_sheet(path: Path, old: bytes, new: bytes) -> bool:
 
 def newer_workbooks(path: Path) -> list[str]:
     """Spreadsheets offer to save in their own format, which leaves the sheet without the marks."""
-    workbooks = (path.with_suffix(suffix) for suffix in (".xlsx", ".xls", ".ods", ".numbers"))
+    workbooks = (path.with_suffix(suffix) for suffix in WORKBOOKS)
     return [
         f"{book} is newer than {path.name}, which is the one that is read. {SAVE_AS}"
         for book in workbooks

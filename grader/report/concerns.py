@@ -77,10 +77,9 @@ def unmarked(result: ClassResult) -> list[Student]:
 
 
 def _about(result: ProblemResult) -> Iterator[tuple[Topic, str, str]]:
-    evidence, entries = result.evidence, result.entries
+    evidence, stale = result.evidence, result.stale
     said = " ".join(result.alerts)
-    said = " ".join([said, *(e.fault for e in entries if e.fault not in said)]).strip()
-    stale = any(entry.stale for entry in entries)
+    said = " ".join([said, *(e.fault for e in result.entries if e.fault not in said)]).strip()
     if result.status is Status.NEEDS_REVIEW and (said or not stale):
         unsaid = [name for name in result.match.candidates if name not in said]
         reasons = (

@@ -125,7 +125,7 @@ def _problem(result: ProblemResult) -> dict[str, object]:
         "alerts": result.alerts,
         "trouble": evidence.trouble,
         "comment": result.staff.comment,
-        "stale": any(entry.stale for entry in result.entries),
+        "stale": result.stale,
         "rubric": {
             item.id: {
                 "score": _score(entry.points),

@@ -10,11 +10,11 @@ from sys import platform
 import psutil
 
 from grader.program import Limits
+from grader.run.inside.plan import MOST_FILES
 from grader.run.outcome import Ending
 
 INTERVAL = 0.04
 """Most cases end before the first look, and cost nothing to watch."""
-MOST_FILES = 20_000
 MB = 1 << 20
 BUSY = (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
 

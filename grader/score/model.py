@@ -68,6 +68,10 @@ class ProblemResult:
         """All that the TA entered for it."""
         return [self.staff, *(entry for _, entry in self.rubric)]
 
+    @property
+    def stale(self) -> bool:
+        return any(entry.stale for entry in self.entries)
+
 
 @dataclass(frozen=True)
 class StudentResult:

@@ -50,5 +50,5 @@ def _namings(game: Game) -> list[tuple[str, ...]]:
 
 def _refusal(what: str, misreading: Misreading) -> BadInput:
     line = "".join(letter if letter.isprintable() else " " for letter in misreading.line)
-    place = [f"  {line}", f"  {' ' * misreading.column}^"] if line else []
+    place = [f"  {row}" for row in replace(misreading, line=line).marked.splitlines()]
     return BadInput(f"the {what} could not be read: {misreading.reason}", *place)

@@ -3,14 +3,13 @@
 import ctypes
 import os
 
-from .plan import Plan
+from .plan import MOST_FILES, Plan
 
 libc = ctypes.CDLL(None, use_errno=True)
 
 READ_ONLY, NO_SUID, NO_DEVICES, NO_EXEC, REMOUNT = 1, 2, 4, 8, 32
 BIND, RECURSIVE, PRIVATE, DETACH = 1 << 12, 1 << 14, 1 << 18, 2
 PIVOT_ROOT = {"x86_64": 155, "aarch64": 41}
-MOST_FILES = 20_000
 
 
 def must(result: int, what: str) -> None:

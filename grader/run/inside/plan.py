@@ -8,6 +8,8 @@ REQUEST = "=B?q"
 """One of those, whether standard input holds a call, and the most steps to count, or 0."""
 REPLY = "=idq?"
 """The wait status, processor seconds, peak bytes, and whether the case left anything behind."""
+MOST_FILES = 20_000
+"""In a scratch folder."""
 
 
 class Plan:
