@@ -78,7 +78,7 @@ def _judge_outcomes(output: str, expected: Outcomes) -> Judgement:
         ends = map(name_cell, dict.fromkeys([expected.low, expected.high]))
         span = f": {' to '.join(ends)}" * bool(expected.cells)
         winners = f"{table.count} winner{'s' * (table.count != 1)}"
-        reason = f"It prints {winners}, and should print {len(expected.cells)}{span}."
+        reason = f"It prints {winners}, where there should be {len(expected.cells)}{span}."
         return _wrong(reason, table.cells)
     pairs = zip(table.cells, expected.cells, strict=True)
     at = next((i for i, (got, want) in enumerate(pairs) if want not in (got, "?")), None)

@@ -6,6 +6,9 @@ import pytest
 
 from grader.assignment.games import game_case
 from grader.assignment.model import Group
+from grader.grading.examine import examine
+from grader.grading.tasks import Task
+from grader.run.confinement import best_effort
 from tests.running import ROOT, bundled, examined
 
 XOR = """
@@ -79,3 +82,10 @@ def test_a_table_is_shown_its_first_wrong_cell(problem, old, new, name, cell):
     source = (ROOT / f"cases/solutions/{problem}.py").read_text().replace(old, new)
     found = examined(problem, source).diagnosis
     assert (found.mistake.name, found.counterexample.position) == (name, cell)
+
+
+def test_a_typed_table_of_the_wrong_length_is_not_said_to_print():
+    evidence = examine(Task(bundled("misere"), "I II I"), best_effort())
+    assert evidence.diagnosis.counterexample.summary == (
+        "Your table has 3 winners, where there should be 21: W[0] to W[20]."
+    )
